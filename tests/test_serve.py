@@ -63,3 +63,12 @@ def test_a_workspace_that_cannot_be_written_is_refused_at_once(tmp_path, capsys)
     (tmp_path / "file").touch()
     assert main(["--workspace", str(tmp_path / "file"), "--no-browser"]) == 2
     assert "as a workspace" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("given", "heaps"), [({}, "1"), ({"MALLOC_ARENA_MAX": "4"}, "4")])
+def test_the_server_s_threads_share_one_heap_unless_told_otherwise(given, heaps, monkeypatch):
+    monkeypatch.setattr(serve.os, "environ", dict(given))
+    monkeypatch.setattr(serve.os, "execv", lambda *_: None)
+    monkeypatch.setattr(serve.subprocess, "call", lambda _: serve.os.environ["MALLOC_ARENA_MAX"])
+    with pytest.raises(SystemExit, match=heaps):
+        main(["--no-browser"])

@@ -73,6 +73,9 @@ def serve(arguments: argparse.Namespace) -> None:
     port = free_port(arguments.port, address)
     if arguments.workspace:
         os.environ["HALFLABEL_WORKSPACE"] = str(writable(arguments.workspace))
+    # Linux's allocator gives each thread a heap of its own, which keeps what it frees. With a thread for each
+    # redraw and job, the server would grow towards the sum of their peaks.
+    os.environ.setdefault("MALLOC_ARENA_MAX", "1")
     if address not in LOOPBACK:
         print("halflabel: there is no login, so anyone who can reach this address can use it.", file=sys.stderr)
     if not arguments.no_browser:
