@@ -2,6 +2,7 @@
 
 import bz2
 import io
+import itertools
 import lzma
 import sys
 import tarfile
@@ -154,6 +155,20 @@ def test_antibodies_are_not_mixed_with_genes():
 def test_a_list_of_features_that_another_tool_wrote(line):
     features = "".join(line.format(*names, j % 2) for j, names in enumerate(zip(ENSEMBL, GENES, strict=True)))
     check_tenx(load(*(tenx_folder() | {"features.tsv.gz": features.encode()}).items(), SHEET))
+
+
+@pytest.mark.parametrize("order", list(itertools.permutations(range(3))), ids=str)
+@pytest.mark.parametrize("first_number", [None, 0, 1])
+def test_the_lists_columns_may_be_in_any_order_and_their_rows_numbered(order, first_number):
+    def saved(*columns):
+        numbers = [] if first_number is None else [map(str, range(first_number, first_number + len(columns[0])))]
+        return "\n".join(map("\t".join, zip(*numbers, *columns, strict=True))).encode()
+
+    columns = ENSEMBL, GENES, ["Antibody Capture"] * 2 + ["Gene Expression"] * 10
+    lists = {"features.tsv.gz": saved(*(columns[place] for place in order)), "barcodes.tsv.gz": saved(IDS)}
+    data = load(*(tenx_folder() | lists).items(), SHEET)
+    check(data, genes=ENSEMBL[2:], values=SPARSE[:, 2:])
+    assert data.symbols == tuple(GENES[2:])
 
 
 def test_empty_droplets_are_pointed_out():

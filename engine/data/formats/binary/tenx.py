@@ -22,6 +22,7 @@ from . import hdf5
 from .annotated import Annotated, check_stored, choose_layer, stays_sparse
 
 _GENES = "Gene Expression"
+_KINDS = (_GENES, "Antibody Capture")
 _BARCODES = re.compile(r"(?i)(barcodes|cells)\.(tsv|txt)(\.gz)?$")
 _FEATURES = re.compile(r"(?i)(features|genes)\.(tsv|txt)(\.gz)?$")
 
@@ -34,7 +35,7 @@ def _table(file: str, cells: Annotated, receipt: Receipt) -> Table:
         .map(lambda kind: _GENES if kind.title() in ("", _GENES) else kind)
     )
     kinds = list(kind_of.unique())
-    if len(kinds) > 1 and {_GENES, "Antibody Capture"} & set(kinds):  # other tools put other facts in that column
+    if len(kinds) > 1 and set(_KINDS) & set(kinds):  # other tools put other facts in that column
         kind = choose_layer(file, sorted(kinds, key=lambda kind: kind != _GENES), receipt)
         receipt.say(f"{file}: features are those of {kind}. It has {some(kinds)} (--layer).", "file")
         chosen = np.flatnonzero(kind_of == kind)
@@ -76,7 +77,21 @@ def _listed(matrix: File, pattern: re.Pattern[str], usual: str, length: int) -> 
             f"{found[0].name} has {count(len(lines), 'line')} where {matrix.name} calls for {length:,}. It may be cut "
             "off, have a header line, or come from another run. Use the three files of one folder as they were made."
         )
-    return pd.DataFrame(lines).set_index(0)
+    cells = pd.DataFrame(lines).fillna("")
+    is_numbered = any(list(cells[0]) == [str(first + n) for n in range(length)] for first in (0, 1))
+    return cells.iloc[:, 1:] if is_numbered and cells.shape[1] > 1 else cells  # R and pandas add row numbers
+
+
+def _features(listed: pd.DataFrame) -> pd.DataFrame:
+    """Cell Ranger writes ID, symbol and kind. A list that was saved again may have them in another order."""
+    columns = [listed[place] for place in listed]
+    kinds = [column for column in columns if column.str.title().isin(_KINDS).any()][: len(columns) - 1]
+    names = [column for column in columns if not any(column is kind for kind in kinds)]
+    names.sort(key=lambda column: column.str.match(r"ENS[A-Z]*\d{6}").mean() <= 0.5)
+    facts = {"symbol": names[1].to_numpy()} if len(names) > 1 else {}
+    if kinds:
+        facts["kind"] = kinds[0].to_numpy()
+    return pd.DataFrame(facts, index=names[0].to_numpy())
 
 
 class _Watched(io.BytesIO):
@@ -94,8 +109,8 @@ def _read_folder(file: File, receipt: Receipt) -> Table:
     with damage_reported(file.name, "a Matrix Market file"):
         n_features, n_cells, stored = mminfo(io.BytesIO(file.data))[:3]
         check_stored(file.name, (n_features, n_cells), stored)
-        barcodes = _listed(file, _BARCODES, "barcodes.tsv", n_cells)
-        features = _listed(file, _FEATURES, "features.tsv", n_features)
+        barcodes = pd.DataFrame(index=_listed(file, _BARCODES, "barcodes.tsv", n_cells).iloc[:, 0].to_numpy())
+        features = _features(_listed(file, _FEATURES, "features.tsv", n_features))
         if not file.data.endswith(b"\n"):  # a count that lost its last digits would still be a number
             raise ValueError("its last line is not complete")
         counts = mmread(_Watched(file.data), spmatrix=False)
@@ -103,9 +118,8 @@ def _read_folder(file: File, receipt: Receipt) -> Table:
     if sparse.issparse(counts) and stays_sparse(counts.shape):
         counts.data = counts.data.astype(np.float32)
         counts = counts.tocsc()
-    features = features.rename(columns={1: "symbol", 2: "kind"})
     name = PurePath(file.source).name or file.name  # the folder or archive says more than matrix.mtx
-    return _table(name, Annotated(counts.T, barcodes[[]], features), receipt)
+    return _table(name, Annotated(counts.T, barcodes, features), receipt)
 
 
 def _matrices(store: Any) -> list[str]:
