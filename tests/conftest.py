@@ -17,12 +17,19 @@ AVAILABLE = {
     "proxy": bool(shutil.which("nginx") and shutil.which("openssl")),
     "esm_model": bool(find_spec("torch") and find_spec("transformers")),
     "install": bool(find_spec("uv")),
+    "cluster": bool(find_spec("distributed")),
 }
+# Slow enough that CI runs their tests once, in its plain environment, unless one needs something above.
+SLOW = ("algorithms", "compare", "evaluation", "methods", "pages", "test_architecture.py")
 
 
+@pytest.hookimpl(tryfirst=True)  # before -m selects
 def pytest_collection_modifyitems(config, items):
-    """On a busy machine a click can come too early, so a browser test gets a second try. CI lists those."""
     for item in items:
+        slow = item.path.relative_to(Path(__file__).parent).parts[0] in SLOW
+        if slow and not any(map(item.get_closest_marker, AVAILABLE)):
+            item.add_marker(pytest.mark.plain)
+        # On a busy machine a click can come too early, so a browser test gets a second try. CI lists those.
         if item.get_closest_marker("browser") and config.pluginmanager.hasplugin("rerunfailures"):
             item.add_marker(pytest.mark.flaky(reruns=1))
 
@@ -36,7 +43,8 @@ def pytest_runtest_setup(item):
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):
     report = yield
-    if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("HALFLABEL_NO_SKIPS"):
+    must_run = os.environ.get("HALFLABEL_NO_SKIPS") or item.get_closest_marker("plain")
+    if report.skipped and not hasattr(report, "wasxfail") and must_run:
         report.outcome = "failed"
     return report
 

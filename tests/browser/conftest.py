@@ -5,7 +5,7 @@ Helpers such as `settle` are in `driving`. Take `expect` from `pytest.importorsk
 
 import pytest
 
-from .driving import chromium, new_page, serving
+from .driving import chromium, new_context, new_page, serving, watched
 
 
 @pytest.fixture(scope="session")
@@ -27,9 +27,15 @@ def browser():
         yield browser
 
 
+@pytest.fixture(scope="package")
+def warm(browser, server):
+    """A context that tests take in turn. With Streamlit's scripts in its cache, a page opens seconds sooner."""
+    return new_context(browser, server)
+
+
 @pytest.fixture
-def open_page(browser, server, server_log):
-    """Opens pages, each a new session; keywords go to Playwright's `new_context`.
+def open_page(browser, warm, server, server_log):
+    """Opens pages, each a new session with no cookie; keywords go to Playwright's `new_context`.
 
     The test fails on a console error, a traceback in the page or the server, or a request leaving loopback.
     """
@@ -37,7 +43,11 @@ def open_page(browser, server, server_log):
     logged = len(server_log.read_text())
 
     def open_page(**options):
-        pages.append(new_page(browser, server, problems, **options))
+        if options or warm.pages:
+            pages.append(new_page(browser, server, problems, **options))
+        else:
+            warm.clear_cookies()
+            pages.append(watched(warm.new_page(), problems))
         return pages[-1]
 
     yield open_page
@@ -46,7 +56,7 @@ def open_page(browser, server, server_log):
             problems.append(page.get_by_test_id("stException").first.inner_text())
     found = list(problems)
     for page in pages:
-        page.context.close()
+        (page if page.context is warm else page.context).close()
     assert "Traceback" not in (log := server_log.read_text()[logged:]), log
     assert not found
 

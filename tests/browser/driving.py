@@ -15,6 +15,8 @@ ROOT = Path(__file__).parents[2]
 # How long a wait may take. The variable is in seconds, and Playwright counts milliseconds.
 PATIENCE = 1000 * float(os.environ.get("HALFLABEL_PATIENCE", "180"))
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-pings"]
+# Playwright's own blocking would switch off the browser's cache.
+LOOPBACK_ONLY = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 NO_GPU = ["--disable-gpu-compositing"]  # emulating one would take a third of the browser's time; WebGL still works
 
 
@@ -58,19 +60,29 @@ def chromium():
 
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET + NO_GPU)
+        flags = QUIET + LOOPBACK_ONLY + NO_GPU
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
         yield browser
         browser.close()
 
 
-def new_page(browser, address, problems, **options):
-    """A page in a session of its own. Console errors and requests that would leave loopback join `problems`."""
+def new_context(browser, address, **options):
     context = browser.new_context(**{"base_url": address, "viewport": {"width": 1280, "height": 720}, **options})
     context.set_default_timeout(PATIENCE)
+    return context
 
-    def refuse(route):
-        problems.append(f"request to {route.request.url}")
-        route.abort()
+
+def new_page(browser, address, problems, **options):
+    """A watched page with cookies and a cache of its own."""
+    return watched(new_context(browser, address, **options).new_page(), problems)
+
+
+def watched(page, problems):
+    """The page's console errors, and requests that would leave loopback, join `problems`."""
+
+    def see(request):
+        if re.match(r"https?://(?!127\.0\.0\.1[:/])", request.url):
+            problems.append(f"request to {request.url}")
 
     def hear(message):
         # On a deep link Streamlit first looks for its server under the page's own path, and then falls back.
@@ -78,8 +90,7 @@ def new_page(browser, address, problems, **options):
         if message.type == "error" and not probing:
             problems.append(f"console: {message.text} ({message.location['url']})")
 
-    context.route(re.compile(r"^https?://(?!127\.0\.0\.1[:/])"), refuse)
-    page = context.new_page()
+    page.on("request", see)
     page.on("console", hear)
     page.on("pageerror", lambda error: problems.append(f"script: {error}"))
     return page

@@ -58,7 +58,6 @@ class Cluster:
 
 @pytest.fixture(scope="module")
 def running(tmp_path_factory):
-    pytest.importorskip("distributed")
     cluster = Cluster(tmp_path_factory.mktemp("dask"))
     try:
         cluster.start()
@@ -69,6 +68,7 @@ def running(tmp_path_factory):
             process.wait()
 
 
+@pytest.mark.cluster
 def test_two_dask_workers_give_the_numbers_of_one_core(running, capsys):
     running.grow(2)
     command = ["sweep", "wdbc", "--method", "dawha", "--repeats", "2", "--vary", "missing=0.5,0.7,0.9", "--json"]
@@ -80,6 +80,7 @@ def test_two_dask_workers_give_the_numbers_of_one_core(running, capsys):
     assert rows[0] == rows[1] == rows[2]
 
 
+@pytest.mark.cluster
 def test_a_cancel_stops_the_work_on_the_cluster(running, tmp_path):
     running.grow(2)
     with pytest.raises(Cancelled), progress.watching(cancel_once_started(tmp_path)):
@@ -87,6 +88,7 @@ def test_a_cancel_stops_the_work_on_the_cluster(running, tmp_path):
     wait_for((tmp_path / "cancelled").exists)
 
 
+@pytest.mark.cluster
 def test_a_cluster_with_another_version_is_refused(running, monkeypatch):
     running.grow(2)
     monkeypatch.setattr(cluster_module, "__version__", "99.0")
@@ -94,6 +96,7 @@ def test_a_cluster_with_another_version_is_refused(running, monkeypatch):
         sweep(blobs(), QUICK, {"missing": [0]}, scheduler=running.address)
 
 
+@pytest.mark.cluster
 def test_the_numbers_are_the_same_when_a_worker_is_stopped_midway(running, tmp_path, monkeypatch):
     running.grow(2)
     data, vary, task = blobs(), {"rounds": range(8)}, Job
@@ -118,8 +121,8 @@ def test_the_numbers_are_the_same_when_a_worker_is_stopped_midway(running, tmp_p
     assert expected.results[0].summary().equals(run(data, QUICK.changed({"rounds": 0})).summary())
 
 
+@pytest.mark.cluster
 def test_a_lost_scheduler_ends_the_sweep_with_a_message(tmp_path):
-    pytest.importorskip("distributed")
     cluster = Cluster(tmp_path)
     try:
         cluster.start()
@@ -137,8 +140,8 @@ def test_a_lost_scheduler_ends_the_sweep_with_a_message(tmp_path):
             process.wait()
 
 
+@pytest.mark.cluster
 def test_a_scheduler_that_does_not_answer_gets_a_message(monkeypatch):
-    pytest.importorskip("distributed")
     monkeypatch.setattr(cluster_module, "CONNECT_SECONDS", 0.3)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))

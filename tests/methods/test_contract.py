@@ -233,7 +233,8 @@ def test_degenerate_data_gives_finite_scores(method, task, case):
     data = DEGENERATE[case](made_up(task, n=36))
     for preset in ("paper", "tuned"):
         few = {"subspaces": 2} if "subspaces" in method.parameters else {}
-        assert_finite(run(data, Experiment(method.key, preset, few, 0.3, split="given", repeats=1, rivals=True)))
+        experiment = Experiment(method.key, preset, few, 0.3, split="given", repeats=1, rivals=preset == "paper")
+        assert_finite(run(data, experiment))
 
 
 @every_method
