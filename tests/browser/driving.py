@@ -16,7 +16,7 @@ ROOT = Path(__file__).parents[2]
 PATIENCE = 1000 * float(os.environ.get("HALFLABEL_PATIENCE", "180"))
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-pings"]
 # Playwright's own blocking would switch off the browser's cache.
-LOOPBACK_ONLY = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+LOOPBACK_ONLY = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE *.localhost"]
 NO_GPU = ["--disable-gpu-compositing"]  # emulating one would take a third of the browser's time; WebGL still works
 
 
