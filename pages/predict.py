@@ -45,11 +45,8 @@ def what_was_chosen(data: Dataset, learned: Dataset, new: Dataset | None, found:
     return "Every sample here already has its label. Leave labels blank in your file to have them predicted."
 
 
-def uploaded_h5ad(data: Dataset, new: Dataset | None) -> bytes | None:
-    upload, files = session().work.upload, session().second_files
-    if not new:
-        is_open = upload and upload.dataset and upload.dataset.fingerprint == data.fingerprint
-        files = dict(session().work.files) if is_open else {}
+def uploaded_h5ad(new: Dataset | None) -> bytes | None:
+    files = session().second_files if new else dict(session().files)
     cells = [content for name, content in files.items() if name.lower().endswith(".h5ad")]
     return cells[0] if len(cells) == 1 else None
 
@@ -60,7 +57,7 @@ def show_views(found: Prediction, data: Dataset, unedited: Dataset, current: boo
     really = true_answers(data, found.table) if unedited is not data and not new else None
     views: dict[str, Callable[[], None]] = {}
     if asked:
-        views["Predictions"] = lambda: answers.show_answers(found, really, uploaded_h5ad(data, new))
+        views["Predictions"] = lambda: answers.show_answers(found, really, uploaded_h5ad(new))
     if new and len(found.label_next):
         views["Label these next"] = lambda: answers.show_next(found)
     elif asked and not new:

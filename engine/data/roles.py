@@ -1,8 +1,12 @@
 """Everything a user can say about how to read a file. Flags and the page's controls come from here."""
 
+import shlex
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any, Literal, get_args
+
+import mslex
 
 from ..errors import HalflabelError
 from .recipe import SCALES, Step
@@ -141,7 +145,7 @@ def checked(roles: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def command_words(dataset: "Dataset") -> list[str]:
-    """The DATA and ROLES words of a command line that reads `dataset` again. Join them with `shlex.join`."""
+    """The DATA and ROLES words of a command line that reads `dataset` again. Join them with `as_typed`."""
     words = [f"./{source}" if source.startswith("-") else source for source in dataset.sources]
     for name, value in dataset.roles.items():
         kind = ROLES[name].kind
@@ -153,3 +157,8 @@ def command_words(dataset: "Dataset") -> list[str]:
             for item in map(str, (value or [""]) if kind == "names" else [value]):
                 words += [f"{flag(name)}={item}"] if item.startswith("-") else [flag(name), item]
     return words
+
+
+def as_typed(words: list[str]) -> str:
+    """Quoted for this machine's shell. cmd.exe would pass single quotes on."""
+    return mslex.join(words) if sys.platform == "win32" else shlex.join(words)

@@ -58,13 +58,15 @@ def work_of(browser: str) -> Work:
     """The one Work that all of this browser's tabs share."""
     with _lock:
         _left.expire()
-        return _in_use.setdefault(browser, Work(browser))
+        return _in_use.setdefault(browser, _left.get(browser) or Work(browser))
 
 
 def hold(work: Work) -> None:
     """Keep a closed tab's work for SECONDS from now, as far as there is room."""
     with _lock:
         _left.pop(work.browser, None)
+        if work.size > _left.maxsize:  # the files can be uploaded again, but the labels are nowhere else
+            work = Work(work.browser, runs=work.runs, last_number=work.last_number, edits=work.edits)
         if work.size <= _left.maxsize:
             _left[work.browser] = work
 

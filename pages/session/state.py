@@ -61,6 +61,7 @@ def example(key: str) -> Experiment:
 class Session:
     work: Work = field(default_factory=Work)
     opened: Dataset | None = None  # None until the user or a page has asked for data
+    upload: Reading | None = None  # the last one that this tab opened
     # The settings on the sliders. Its method may not fit the data: ask `method.why_not(dataset.task)`.
     experiment: Experiment = field(default_factory=lambda: example(next(iter(METHODS))))
     awaited_split: str = ""  # set while the experiment waits for an upload that is gone
@@ -120,11 +121,28 @@ class Session:
     def edit_labels(self, labels: Iterable[tuple[str, str, int | None]], origin: str) -> None:
         """Record (sample's ID, label, value) for each of `labels`, as one step to undo."""
         step = self.edits[-1].step + 1 if self.edits else 1
-        self.work.edits[self.dataset.fingerprint] = (*self.edits, *(LabelEdit(step, *one, origin) for one in labels))
+        self._keep_edits((*self.edits, *(LabelEdit(step, *one, origin) for one in labels)))
 
     def undo_labels(self) -> None:
         edits = self.edits
-        self.work.edits[self.dataset.fingerprint] = tuple(edit for edit in edits if edit.step != edits[-1].step)
+        self._keep_edits(tuple(edit for edit in edits if edit.step != edits[-1].step))
+
+    def _keep_edits(self, edits: tuple[LabelEdit, ...]) -> None:
+        self._keep_data(self.dataset)  # labels must be saved with their own files, whatever another tab has opened
+        self.work.edits[self.dataset.fingerprint] = edits
+
+    def _keep_data(self, data: Dataset) -> None:
+        if not sample_key(data):
+            self.work.use_data(data, self.upload)
+            if self.work.upload and self.work.upload.dataset is data:
+                self.upload = self.work.upload
+
+    @property
+    def files(self) -> list[Upload]:
+        """Those that the open data was read from, if it was uploaded."""
+        read = self.upload.dataset if self.upload else None
+        is_open = read and self.opened and read.fingerprint == self.opened.fingerprint
+        return self.upload.files if self.upload and is_open else []
 
     def use_dataset(self, data: Dataset) -> None:
         """Open `data`. A method or split that does not fit it gives way to one that does.
@@ -132,11 +150,12 @@ class Session:
         Data of another kind gets the method made for it, or ours if it has samples to name. New data starts with
         no label hidden, unless it is the method's example.
         """
-        before, self.opened, chosen = self.opened, data, self.experiment
-        if not sample_key(data):
-            self.work.use_data(data)
-        if before:
-            self.work.read_again(before, data)
+        before, files, chosen = self.opened, self.files, self.experiment
+        self.opened = data
+        self._keep_data(data)
+        self.work.describe_runs(data)
+        if before and files == self.files:  # two plates of one instrument may share their file's name and their IDs
+            self.work.carry_labels(before, data)
         if before and before.fingerprint == data.fingerprint:
             return
         self.second_problem, self.second_files = "", {}

@@ -2,6 +2,7 @@
 
 import threading
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -57,6 +58,7 @@ class Work:
     resumed: bool = False  # whether the workspace has been searched for this browser's work
     folder: Path | None = None
     saved: tuple[Any, ...] = ([], {}, [], {}, "")  # `contents` as the folder has them
+    stamp: datetime | None = None  # the time in the folder's index; another means that another server wrote there
     lock: "threading.RLock" = field(default_factory=threading.RLock)
 
     @property
@@ -86,17 +88,21 @@ class Work:
         values = sum(X.size for X in matrices)  # of a sparse matrix, the stored ones
         return sum(files.values()) + 8 * values + sum(run.size for run in self.runs)
 
-    def use_data(self, data: Dataset) -> None:
-        self.data = data
-        if self.reading and self.reading.dataset is data:
-            self.upload = self.reading
+    def use_data(self, data: Dataset, earlier: Reading | None = None) -> None:
+        """`earlier` is a tab's own upload, which another tab may have replaced here since."""
+        with self.lock:
+            self.data = data
+            self.upload = next((one for one in (self.reading, earlier) if one and one.dataset is data), self.upload)
 
-    def read_again(self, before: Dataset, data: Dataset) -> None:
-        """Where `data` is another reading of the same samples, the labels and the runs follow it."""
+    def carry_labels(self, before: Dataset, data: Dataset) -> None:
+        """Both were read from the same files. If they have the same samples too, the labels follow."""
         same = all(getattr(before, name) == getattr(data, name) for name in ("sources", "task", "ids", "label_names"))
         # IDs may be mere row numbers, so the file's labels must agree too.
         if same and before.fingerprint in self.edits and np.array_equal(before.Y, data.Y, equal_nan=True):
             self.edits[data.fingerprint] = self.edits[before.fingerprint]
+
+    def describe_runs(self, data: Dataset) -> None:
+        """Another reading may give the same numbers with other notes. Runs on them get those."""
         told = {name: getattr(data, name) for name in ("notes", "cautions", "roles", "sources")}
         for run in self.runs:
             info = run.result.data

@@ -65,15 +65,25 @@ def listing(workspace: Path) -> list[tuple[Path, Index]]:
     return sorted(found, key=lambda pair: pair[1].saved, reverse=True)
 
 
+def _own_index(work: Work) -> Index | None:
+    """The index as this work left it. None if it has been damaged since, or another server has written there."""
+    if work.folder is None or work.stamp is None:
+        return Index(browser=work.browser)
+    with suppress(OSError, ValueError):
+        if (index := _index(work.folder)).saved == work.stamp:
+            return index
+    return None
+
+
 def save(work: Work, workspace: Path, title: str, words: Mapping[str, str]) -> None:
     """Write what has changed. Work that replaces an upload gets a new folder, so the earlier one stays whole."""
     with work.lock:
         contents = work.contents
         if contents == work.saved:
             return
-        old = _index(work.folder) if work.folder and (work.folder / INDEX).exists() else Index(browser=work.browser)
-        files = {_plain(f"{digest(file.data)[:12]}-{file.name}"): file for file in work.files}
-        if work.folder is None or not old.files.keys() <= files.keys():
+        files, old = {_name_of(file): file for file in work.files}, _own_index(work)
+        if work.folder is None or old is None or not old.files.keys() <= files.keys():
+            old, work.stamp = Index(browser=work.browser), None
             work.folder = workspace / _plain(f"{datetime.now():%Y-%m-%d}-{title[:40]}-{secrets.token_hex(3)}")
         folder, runs = work.folder, {_file_of(run): run for run in work.runs if run.pinned}
         for part in ("files", "runs"):
@@ -89,8 +99,8 @@ def save(work: Work, workspace: Path, title: str, words: Mapping[str, str]) -> N
                 if data is None and path.exists():  # renamed while other data is open
                     data = open_runs(path)[0].dataset
                 write_atomically(path, pack([SavedRun(run.result, run.name, data)]))
-        labels = _labels_table(work.edits)
-        write_atomically(folder / LABELS, to_csv(labels))
+        write_atomically(folder / LABELS, to_csv(_labels_table(work.edits)))
+        counted = [work.fingerprint] if work.data else work.edits  # not those of an earlier upload
         index = Index(
             browser=work.browser,
             title=title,
@@ -98,10 +108,11 @@ def save(work: Work, workspace: Path, title: str, words: Mapping[str, str]) -> N
             files={name: file.name for name, file in files.items()},
             roles=work.roles,
             runs={name: run.name for name, run in runs.items()},
-            labels=len(labels.drop_duplicates(["data", "id"])),
+            labels=len({(key, edit.id) for key in counted for edit in work.edits.get(key, ())}),
             data=work.fingerprint,
         )
         write_atomically(folder / INDEX, index.model_dump_json(indent=1).encode())
+        work.stamp = index.saved
         unpinned = [folder / "runs" / name for name in old.runs.keys() - runs.keys()]
         for path in [*unpinned, *folder.rglob(".halflabel-*.part")]:  # the latter are left by a save that was killed
             path.unlink(missing_ok=True)
@@ -111,6 +122,10 @@ def save(work: Work, workspace: Path, title: str, words: Mapping[str, str]) -> N
 def _plain(name: str) -> str:
     """A name that every file system takes."""
     return re.sub(r"[^\w.-]+", "-", name, flags=re.ASCII)[:120].rstrip(".")
+
+
+def _name_of(file: Upload) -> str:
+    return _plain(f"{digest(file.data)[:12]}-{file.name}")
 
 
 def _file_of(run: Run) -> str:
@@ -172,8 +187,17 @@ def reopen(work: Work, folder: Path, index: Index) -> list[str]:
                 if reading.dataset is None:
                     raise HalflabelError(reading.problem)
                 work.use_data(reading.dataset)
+                if list(map(_name_of, files)) != list(index.files):
+                    problems.append(
+                        f"The upload in {folder.name} has changed since it was saved. Check that it is whole."
+                    )
         if last_open and work.fingerprint != index.data:
             work.data = last_open
+        if work.edits.get(index.data) and work.fingerprint != index.data:
+            problems.append(
+                f"Your labels are not in use, since the data that they were given to did not reopen as it was. "
+                f"They are still in {Path(folder.name, LABELS)}."
+            )
         work.folder = folder if index.browser == work.browser and not problems else None
-        work.saved = work.contents
+        work.saved, work.stamp = work.contents, index.saved
     return problems

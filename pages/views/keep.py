@@ -1,6 +1,7 @@
 """Take results home, and bring them back: the report, run files, and the commands that repeat a run."""
 
 import re
+import sys
 from collections.abc import Callable
 
 import streamlit as st
@@ -73,6 +74,8 @@ def show_keep(result: Result) -> None:
         text.notice(caveat, "warning")
     if not sample_key(result.data):
         text.caption("Run these in the folder that holds your files.")
+    if sys.platform == "win32":
+        text.caption("The command is quoted for the Command Prompt, not for PowerShell.")
     st.code(command_line(result), language="bash", wrap_lines=True)
     st.code(python_code(result), language="python", wrap_lines=True)
 

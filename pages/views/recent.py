@@ -29,7 +29,7 @@ def save() -> None:
     problems, data = list(session().workspace_problems), session().opened
     if data and (root := workspace.root()):
         try:
-            workspace.save(session().work, root, title_of(data), address.words())
+            workspace.save(session().work, root, title_of(session().work.data or data), address.words())
         except (HalflabelError, OSError, ValueError) as error:
             problems.append(f"Your work is still open, but could not be saved in {root}. {error}")
     for problem in problems:
@@ -45,6 +45,8 @@ def _reopen(folder: Path, index: workspace.Index) -> None:
     with st.spinner("Opening…"):
         session().workspace_problems = workspace.reopen(session().work, folder, index)
         address.follow(index.words)
+    if session().work.folder:
+        session().work.saved = ()  # saved again, it is the newest, and so the one that a restart goes on with
     navigation.go("predict" if index.labels else "run" if index.runs else "data")
 
 
@@ -54,6 +56,8 @@ def show_recent() -> None:
     if not recent:
         return
     with st.popover("Recent work", icon=":material/history:"):
+        if session().work.contents != session().work.saved:
+            text.notice("Reopening replaces your present work, which could not be saved.", "warning")
         for folder, index in recent[:MOST]:
             with st.container(horizontal=True, vertical_alignment="center", wrap=False, width=520):
                 with st.container(gap=None):

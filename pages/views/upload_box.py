@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from engine.data.loading import Upload
 from engine.data.templates import TEMPLATES
 
 from ..session import jobs
 from ..session.state import session
 from ..session.upload import Reading, with_new_files, with_roles
 from ..widgets import text
+from ..widgets.uploaded import take_files
 
 
 def _uploader_key() -> str:
@@ -18,8 +18,8 @@ def _uploader_key() -> str:
 
 
 def _received() -> None:
-    if files := st.session_state[_uploader_key()]:
-        session().to_read = [Upload(file.name, file.getvalue()) for file in files]
+    if files := take_files(_uploader_key()):
+        session().to_read = files
         session().uploads += 1  # an empty box again
 
 

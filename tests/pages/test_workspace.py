@@ -1,9 +1,9 @@
 import gc
-import io
 import itertools
 import json
 import os
 import threading
+from types import SimpleNamespace
 
 import pytest
 from cachetools import TTLCache
@@ -16,6 +16,7 @@ from pages.session import keeper, workspace
 from pages.session.state import Session
 from pages.session.upload import Reading, with_roles
 from pages.session.work import Work
+from pages.views import recent
 from pages.views.predict import second_file
 
 from ..made_up import made_up
@@ -99,10 +100,9 @@ def test_a_pinned_run_gains_data_that_is_opened_later(tmp_path):
 
 def test_a_run_file_given_as_a_second_file_is_kept_with_its_data(tmp_path, monkeypatch):
     session, data = Session(Work("mine")), made_up()
-    file = io.BytesIO(pack([SavedRun(run(data, Experiment("sml-svm", repeats=1)), "theirs", data)]))
-    file.name = "run.zip"
+    file = Upload("run.zip", pack([SavedRun(run(data, Experiment("sml-svm", repeats=1)), "theirs", data)]))
     monkeypatch.setattr(second_file, "session", lambda: session)
-    monkeypatch.setattr(second_file.st, "session_state", {"box": [file]})
+    monkeypatch.setattr(second_file, "take_files", lambda box: [file])
     second_file._read("box")
     session.edit_labels([("s0", "a", 1)], "typed")
     save(session, tmp_path)
@@ -184,6 +184,65 @@ def test_a_damaged_part_is_named_and_the_rest_opens(busy, tmp_path):
     assert (work.data.fingerprint, work.edits, work.folder) == (busy.dataset.fingerprint, busy.work.edits, None)
 
 
+def test_labels_follow_another_reading_but_not_another_file_of_the_same_name(busy):
+    busy.work.reading = with_roles(busy.work.reading, {"positive": "benign", "ignore": [busy.dataset.feature_names[0]]})
+    busy.use_dataset(busy.work.reading.dataset)
+    assert len(busy.work.edits) == 2 and busy.edits
+    upload(busy, content=TABLE.replace(b".1", b".2"))
+    assert not busy.edits
+
+
+def test_a_label_is_saved_with_its_own_upload_whatever_another_tab_has_opened(busy, tmp_path):
+    other_tab = Session(busy.work)
+    upload(other_tab, "fewer.csv", b"\n".join(TABLE.splitlines()[:60]))
+    save(other_tab, tmp_path)
+    assert workspace.listing(tmp_path)[0][1].labels == 0
+    busy.edit_labels([("late", "benign", 1)], "typed")
+    save(busy, tmp_path)
+    again = reopened(tmp_path)
+    assert (again.files, again.edits[again.fingerprint]) == (busy.files, busy.edits)
+    assert reopened(tmp_path, place=1).files == other_tab.files
+
+
+def test_two_servers_do_not_overwrite_each_others_labels(busy, tmp_path):
+    other = Session(reopened(tmp_path))
+    other.use_dataset(other.work.data)
+    for session, sample in ((busy, "here"), (other, "there")):
+        session.edit_labels([(sample, "benign", 1)], "typed")
+        save(session, tmp_path)
+    assert [reopened(tmp_path, place=place).edits for place in (0, 1)] == [other.work.edits, busy.work.edits]
+
+
+def test_work_goes_on_in_a_new_folder_once_its_index_is_damaged(busy, tmp_path):
+    (busy.work.folder / workspace.INDEX).write_text("{")
+    busy.edit_labels([("late", "benign", 1)], "typed")
+    save(busy, tmp_path)
+    again = reopened(tmp_path)
+    assert (again.edits, again.files, len(again.runs)) == (busy.work.edits, busy.files, 1)
+
+
+def test_an_upload_that_was_cut_short_in_its_folder_is_named(busy, tmp_path):
+    next(tmp_path.glob("*/files/*")).write_bytes(b"\n".join(TABLE.splitlines()[:60]))
+    changed, unused = workspace.reopen(work := Work("mine"), *workspace.listing(tmp_path)[0])
+    assert "has changed since it was saved" in changed and "labels are not in use" in unused
+    assert work.folder is None
+
+
+def test_work_keeps_its_uploads_title_and_is_the_newest_once_reopened(busy, tmp_path, monkeypatch):
+    monkeypatch.setenv("HALFLABEL_WORKSPACE", str(tmp_path))
+    monkeypatch.setattr(recent, "session", lambda: busy)
+    monkeypatch.setattr(recent, "address", SimpleNamespace(words=dict, follow=lambda words: None))
+    monkeypatch.setattr(recent.navigation, "go", lambda page: None)
+    first = busy.dataset.name
+    upload(busy, "fewer.csv", b"\n".join(TABLE.splitlines()[:60]))
+    busy.use_dataset(load("wdbc"))
+    recent.save()
+    assert [index.title for _, index in workspace.listing(tmp_path)] == ["fewer", first]
+    recent._reopen(*workspace.listing(tmp_path)[1])
+    recent.save()
+    assert [index.title for _, index in workspace.listing(tmp_path)] == [first, "fewer"]
+
+
 def test_an_index_cannot_name_a_file_outside_its_folder(busy, tmp_path):
     path = busy.work.folder / workspace.INDEX
     path.write_text(json.dumps({**json.loads(path.read_text()), "files": {"../../other.csv": "a.csv"}}))
@@ -208,6 +267,21 @@ def test_work_is_held_for_an_hour_and_within_a_limit(monkeypatch):
     assert [held(browser) for browser in "abc"] == [False, True, True]
     now[0] = 3601
     assert not held("c")
+
+
+def test_of_work_too_large_to_hold_the_labels_and_runs_stay(monkeypatch):
+    session = Session(keeper.work_of("large"))
+    upload(session)
+    session.edit_labels([("s1", "benign", 1)], "typed")
+    pinned, edits = pin(session), session.edits
+    monkeypatch.setattr(keeper, "_left", TTLCache(session.work.size - 1, 60, getsizeof=lambda work: work.size))
+    keeper.hold(session.work)
+    del session
+    gc.collect()
+    again = Session(keeper.work_of("large"))
+    assert (again.work.data, again.work.runs) == (None, [pinned])
+    upload(again)
+    assert again.edits == edits
 
 
 def test_tabs_without_a_token_share_nothing():

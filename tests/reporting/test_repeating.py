@@ -67,7 +67,7 @@ def test_the_command_line_names_every_setting_that_counts(task, experiment, tmp_
 def test_on_windows_the_command_is_quoted_for_cmd(monkeypatch):
     result = run(made_up(), Experiment("dawha", repeats=1), detailed=False)
     result = replace(result, data=replace(result.data, sources=(r"C:\My data\a.csv",), roles={"target": ["R&D"]}))
-    monkeypatch.setattr("engine.reporting.prose.repeating.sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr("engine.data.roles.sys", SimpleNamespace(platform="win32"))
     command = command_line(result)
     assert "'" not in command
     assert mslex.split(command)[2:5] == [r"C:\My data\a.csv", "--target", "R&D"]

@@ -1,6 +1,5 @@
 """Putting the samples together: their names, labels, groups and features, and their bags."""
 
-import shlex
 from dataclasses import replace
 from pathlib import PurePath
 
@@ -17,6 +16,7 @@ from ..names import repeated, unique
 from ..numbers import GAP
 from ..receipt import Receipt, count, some
 from ..recipe import Recipe
+from ..roles import as_typed
 from .features import feature_matrix
 from .labels import label_matrix
 from .transforms import MOST_MISSING
@@ -70,7 +70,7 @@ def _groups(table: Table, recipe: Recipe, receipt: Receipt) -> np.ndarray | None
         receipt.warn(
             f"Are these {len(cells):,} samples replicates of {len(set(cells)):,} subjects? It looks so from {clue} "
             f"({examples}). Split up, replicates flatter every score, so for now they stay on one side of every "
-            f"split. Confirm that (--group {shlex.quote(name)}), or say that they are independent (--group '').",
+            f"split. Confirm that (--group {as_typed([name])}), or say that they are independent (--group=).",
             "groups",
             "group",
         )

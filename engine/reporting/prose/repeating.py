@@ -1,15 +1,11 @@
 """The experiment, command line and Python that repeat a result, also one from an earlier release."""
 
 import dataclasses
-import shlex
-import sys
 from typing import Any, cast
-
-import mslex
 
 from ... import __version__
 from ...data.dataset import Dataset
-from ...data.roles import command_words, flag
+from ...data.roles import as_typed, command_words, flag
 from ...evaluation.experiment import Experiment
 from ...evaluation.result import Result
 from ...storage.migrations import experiment_for
@@ -60,7 +56,7 @@ def command_line(result: Result) -> str:
         words += ["--set", f"{name}={value}"]
     if experiment.rivals:
         words.append("--rivals")
-    return mslex.join(words) if sys.platform == "win32" else shlex.join(words)  # cmd.exe passes single quotes on
+    return as_typed(words)
 
 
 def python_code(result: Result) -> str:

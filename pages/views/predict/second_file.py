@@ -9,6 +9,7 @@ from engine.storage.reusing import run_with_data
 from engine.storage.run_file import is_run_file, open_runs
 
 from ...session.state import session
+from ...widgets.uploaded import take_files
 
 
 def second_file(data: Dataset) -> Dataset | None:
@@ -34,7 +35,8 @@ def _forget() -> None:
 
 
 def _read(box: str) -> None:
-    files = {file.name: file.getvalue() for file in st.session_state[box]}
+    if not (files := dict(take_files(box))):
+        return
     run_files = [files.pop(name) for name in list(files) if is_run_file(files[name])]
     # A run file applies to earlier samples. New samples replace those, unless they were unreadable.
     before = session().second_files if session().second_problem or not files else {}
