@@ -42,6 +42,11 @@ def what_was_chosen(data: Dataset, learned: Dataset, new: Dataset | None, found:
         return f"For the {new.n_samples:,} {unit} of {new.name}. {learning} of {data.name}."
     if gaps := int(np.isnan(learned.Y).any(axis=1).sum()):
         return f"{learning}, and answers for {gaps:,}."
+    if len(columns) == 1 and session().files:
+        return (
+            f"Every sample here already has its label in the column “{columns[0]}”. "
+            "Leave labels blank to have them predicted, or choose another column on the Data page."
+        )
     return "Every sample here already has its label. Leave labels blank in your file to have them predicted."
 
 
@@ -102,6 +107,7 @@ with st.container(gap="xsmall"):
             navigation.link("data", "Check it")
     else:
         text.cautions(data.cautions)
+    labelling.offer_left_labels()
 
 samples = (data.fingerprint, trial, chosen.labels_per_class, new and new.fingerprint)
 coverage = answers.coverage()

@@ -39,12 +39,18 @@ def _beats_guessing(result: Result, metric: str) -> bool:
     return bool(gains.mean() > over_test_parts(result, by_split).half_width)
 
 
-def _why_unsure(result: Result) -> str:
-    """A lead can be large and still unsure."""
+def _small_test(result: Result) -> str:
+    """How few samples one split tests, or nothing if they are enough."""
     tested = (result.matrix("truth") == 1).sum(axis=0) / result.n_splits
     if result.multilabel or (fewest := tested[tested > 0].min()) >= FEW_TESTED:
-        return "More repeats may settle it"
-    return f"The test is too small to tell: of the rarest class it holds only {max(round(fewest), 1)}"
+        return ""
+    return f"of the rarest class it holds only {max(round(fewest), 1)}"
+
+
+def _why_unsure(result: Result) -> str:
+    """A lead can be large and still unsure."""
+    small = _small_test(result)
+    return f"The test is too small to tell: {small}" if small else "More repeats may settle it"
 
 
 def _most_labels_first(sweep: Sweep) -> list[tuple[Value, Result | None]]:
@@ -123,6 +129,8 @@ def labels_needed(sweep: Sweep, metric: str) -> LabelsNeeded:
         sentence = f"It takes {most if value else 'all the labels'}, of those tried, to keep {KEPT:.0%} of {gain}."
     else:
         sentence = f"{_labels(enough)} were enough. In these splits they kept {KEPT:.0%} of {gain}."
+    if small := _small_test(full):
+        after += f" This is rough, since the test is small: {small}."
     return LabelsNeeded(f"{sentence} {after}", guess + KEPT * (best - guess), value)
 
 

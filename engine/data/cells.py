@@ -13,7 +13,8 @@ from .recipe import Labels
 
 _UNKNOWN = re.compile(
     r"\[?(unknown|unlabell?ed|untested|missing|pending|no data|n\.d\.|tbd|\?+|'--|"
-    r"not[ _](available|applicable|reported|known|determined|evaluated|assessed|tested|done|collected|provided)|"
+    r"not[ _](yet[ _])?(available|applicable|reported|known|determined|evaluated|assessed|tested|done|collected|"
+    r"provided|scored|graded|examined|measured|recorded|labell?ed)|unscored|ungraded|"
     r"unk|nask|asku|navu|"  # HL7's codes, as in REDCap
     r"-(9{2,}|8{3,}|7{3,}|666))]?|"
     r"\[(discrepancy|not .+)]|missing: .+"

@@ -63,5 +63,7 @@ def forecast_cautions(forecast: Result | None) -> list[str]:
     found = verdict(forecast)
     sentences = [found.caution] if found.caution else []
     if found.differences["no-skill"].finding != "better":
-        sentences.insert(0, "The method was not clearly better than guessing, so do not rely on these predictions.")
+        ahead = forecast.per_split("method").mean() > forecast.per_split("no-skill").mean()
+        why = "The method's lead over guessing could be luck" if ahead else "The method did not beat guessing"
+        sentences.insert(0, f"{why}, so do not rely on these predictions, even the confident ones.")
     return sentences

@@ -18,6 +18,7 @@ from engine.evaluation.experiment import OPTIONS, Experiment
 from engine.methods import METHODS, method_named
 
 from ..widgets import text
+from . import workspace
 from .state import sample, sample_key, session
 
 UPLOAD = "upload"
@@ -62,6 +63,8 @@ def _apply(asked: dict[str, str]) -> None:
             "A link holds no uploaded files, so an example stands in. "
             "Open the files on the Data page; the link's settings will apply to them."
         )
+        if workspace.root():
+            session().link_problem += " Saved work is under Recent work, on the Guide."
     elif data and data != UPLOAD and not entry:
         raise HalflabelError(f"There is no data set {data!r}. Choose one on the Data page.")
     session().use_dataset(session().dataset)

@@ -84,6 +84,8 @@ class Session:
     restore_notice: tuple[str, Any] | None = None
     run_file_notice: tuple[str, Any, Result | None] | None = None
 
+    typed: dict[tuple[str, str, str], str | None] = field(default_factory=dict)  # not yet used; by data, ID and label
+    left_labels: tuple[str, tuple[LabelEdit, ...]] | None = None  # the last data's name and labels, if they fit this
     second: dict[str, Dataset] = field(default_factory=dict)  # the file to predict, by the first's fingerprint
     second_problem: str = ""
     second_files: dict[str, bytes] = field(default_factory=dict)  # by name; unreadable ones may only lack a companion
@@ -127,6 +129,11 @@ class Session:
         edits = self.edits
         self._keep_edits(tuple(edit for edit in edits if edit.step != edits[-1].step))
 
+    def take_left_labels(self) -> None:
+        if self.left_labels:
+            self._keep_edits(self.left_labels[1])
+            self.left_labels = None
+
     def _keep_edits(self, edits: tuple[LabelEdit, ...]) -> None:
         self._keep_data(self.dataset)  # labels must be saved with their own files, whatever another tab has opened
         self.work.edits[self.dataset.fingerprint] = edits
@@ -159,6 +166,9 @@ class Session:
         if before and before.fingerprint == data.fingerprint:
             return
         self.second_problem, self.second_files = "", {}
+        left = self.work.edits.get(before.fingerprint, ()) if before and before.task == data.task else ()
+        fit = before and left and {edit.id for edit in left} <= set(data.ids) and before.label_names == data.label_names
+        self.left_labels = (before.name, left) if before and fit else None
         same_kind = self.awaited_split or self.method.tasks[0] == data.task or (before and before.task == data.task)
         if self.method.why_not(data.task) or not same_kind:
             wants_answers = not data.labelled.all() and not OURS.why_not(data.task)
@@ -175,7 +185,7 @@ class Session:
 
     def use_example(self, key: str) -> None:
         """Take a method with its bundled sample, and the settings that show it at work."""
-        self.opened = sample(METHODS[key].guide.sample)
+        self.opened, self.left_labels = sample(METHODS[key].guide.sample), None
         self.use_experiment(example(key))
 
     def use_experiment(self, chosen: Experiment) -> None:
@@ -207,7 +217,7 @@ class Session:
         """Put a result's settings on the sliders, and open its data if that is a sample. Whether its data is open."""
         key = sample_key(result.data)
         if self.dataset.fingerprint != result.data.fingerprint and key and catalogue.ENTRIES[key].available:
-            self.opened = sample(key)
+            self.opened, self.left_labels = sample(key), None
         self.use_experiment(result.experiment)
         return self.dataset.fingerprint == result.data.fingerprint
 

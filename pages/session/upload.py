@@ -48,10 +48,18 @@ def with_new_files(held: Reading | None, new: list[Upload]) -> Reading:
     if held.complete:
         return _after_a_data_set(old, new)
     together = _attempt(old + new, {})
-    if together.complete:
+    if together.complete and held.dataset is None:
         return together
     alone = _attempt(new, {})
+    if together.complete:
+        return alone if alone.complete and _same_features(held, alone) else together
     return together if alone.problem and together.problem not in ("", held.problem) else alone
+
+
+def _same_features(one: Reading, other: Reading) -> bool:
+    """A table with most of the same measurements is a corrected one, and no sample sheet."""
+    ours, theirs = (set(reading.dataset.feature_names if reading.dataset else ()) for reading in (one, other))
+    return 2 * len(ours & theirs) > len(ours)
 
 
 def _after_a_data_set(old: list[Upload], new: list[Upload]) -> Reading:

@@ -89,13 +89,18 @@ def test_ten_samples_are_labelled_a_group_is_lassoed_and_the_labels_download(pag
     page.get_by_role("button", name="Use these labels").click()
     expect(page.get_by_text("0 of 10 had a label")).to_be_visible()
     settle(page)
-    lines = page.get_by_test_id("stForm").locator(".hl-caption").all_inner_texts()
+    lines = page.locator(".st-key-suggested").locator(".hl-caption").all_inner_texts()
     suggested = [line.split(". ", 1)[1] for line in lines]
     given = dict(truth[suggested]) | {suggested[0]: "=unclear"}
     for number, label in enumerate(given.values(), start=1):
         box = page.get_by_role("combobox", name=re.compile(f"Label of suggestion {number}$"))
         type_in(box, label)
+    for tab in ("Notes", "Label more"):  # what is typed must outlast that
+        settle(page)
+        page.get_by_role("tab", name=tab).click()
+    settle(page)
     page.get_by_role("button", name="Use these labels").click()
+    expect(page.get_by_text("You have made a new class")).to_be_visible()
     expect(page.get_by_text("learns from 16 labelled")).to_be_visible()
     drawn(page, "progress")
     settle(page)

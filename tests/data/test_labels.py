@@ -58,6 +58,8 @@ def flags(matrix_of_flags, words=(0, 1, ""), at=None, names=TERMS):
         "n.d.",
         "???",
         "TBD",
+        "Not scored",
+        "not yet determined",
         "pending",
         "Not tested",
         "not reported",

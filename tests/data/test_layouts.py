@@ -410,3 +410,9 @@ def test_a_label_merged_down_its_rows_holds_for_all_of_them():
         book.active.merge_cells(cells)
     book.save(out)
     check(opened(out.getvalue()), labels=labels)
+
+
+@pytest.mark.parametrize("id_place", [0, 1])
+def test_a_sample_sheet_keeps_a_header_that_shares_headings_with_the_table(id_place):
+    main = with_column(table(labels=None), "Sex", ["F", "M"], at=1 - id_place)
+    check(opened(main, with_column(sheet(), "Sex", ["F", "M"], at=1)))

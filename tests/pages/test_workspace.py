@@ -190,6 +190,19 @@ def test_labels_follow_another_reading_but_not_another_file_of_the_same_name(bus
     assert len(busy.work.edits) == 2 and busy.edits
     upload(busy, content=TABLE.replace(b".1", b".2"))
     assert not busy.edits
+    busy.take_left_labels()
+    assert not busy.edits  # this data has no samples of those names
+
+
+def test_labels_are_offered_to_a_corrected_file():
+    session = Session()
+    upload(session)
+    session.edit_labels([(session.dataset.ids[3], "benign", 1)], "typed")
+    given = session.edits
+    upload(session, "corrected.csv", TABLE.replace(b".1", b".2", 1))
+    assert not session.edits
+    session.take_left_labels()
+    assert session.edits == given
 
 
 def test_a_label_is_saved_with_its_own_upload_whatever_another_tab_has_opened(busy, tmp_path):

@@ -85,7 +85,9 @@ def _names_columns(rows: Sequence[Row], known: Container[str]) -> bool:
     """Whether the first row is unlike the rows below it."""
     cells = _edges(rows[0])
     below = [other for other in map(_edges, rows[1:_LOOK_AHEAD]) if len(other) == len(cells)]
-    if any(cell in known for cell in cells[:2]):
+    # Known names fill a column. One that stands alone on top is a heading that both files have, such as Sex.
+    named = [j for j, cell in enumerate(cells[:2]) if cell in known]
+    if any(not below or any(other[j] in known for other in below) for j in named):
         return False
     if not below or names_rows(cells[0]):
         return True

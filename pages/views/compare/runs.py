@@ -35,7 +35,7 @@ def view() -> None:
     if said := session().restore_notice:
         text.notice(*said)
         session().restore_notice = None
-    runs = session().work.runs[::-1]
+    runs = sorted(session().work.runs, key=_on_open_data)[::-1]
     if runs:
         with st.container(key="run-list", border=True, gap="xsmall"):
             for listed in runs:
@@ -73,9 +73,15 @@ def _collect() -> None:
         jobs.show(job, "Running")
 
 
+def _on_open_data(listed: Run) -> bool:
+    """However it was read."""
+    return listed.result.data.sources == session().dataset.sources
+
+
 def _chosen(listed: Run) -> bool:
-    """Until the user says otherwise, the pinned runs and the latest two."""
-    return session().choices.get(f"tick-{listed.number}", listed.pinned or listed in session().work.runs[-2:])
+    """Until the user says otherwise, the pinned runs and the latest two on the open data."""
+    latest = list(filter(_on_open_data, session().work.runs))[-2:]
+    return session().choices.get(f"tick-{listed.number}", listed.pinned or listed in latest)
 
 
 def _row(listed: Run) -> None:
@@ -108,7 +114,7 @@ def _restore(listed: Run) -> None:
     said = (f"The sliders now hold the settings of “{listed.name}”.", "success")
     if not session().restore(listed.result):
         data = listed.result.data
-        if data.sources == session().dataset.sources:
+        if _on_open_data(listed):
             remedy = f"It ran on another reading or version of {data.name}: change that back on the Data page."
         else:
             remedy = f"It ran on other data, {data.name}: open that on the Data page."

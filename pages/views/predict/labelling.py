@@ -8,6 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from engine.data.dataset import Dataset
+from engine.data.receipt import count
 from engine.prediction.labelling import label_table, spelled_like
 from engine.prediction.predict import Prediction
 from engine.prediction.sample_map import sample_map
@@ -39,6 +40,16 @@ def record_progress(found: Prediction, setting: str) -> None:
     session().labelling_steps = steps
 
 
+def offer_left_labels() -> None:
+    """Only the user knows whether a file with the same IDs is a corrected one, or another plate."""
+    if (left := session().left_labels) and not session().edits:
+        name, edits = left
+        given = count(len({edit.id for edit in edits}), "sample")
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            text.notice(f"You labelled {given} in {name}, which was open before. This data has the same IDs.")
+            st.button("Use those labels here", on_click=session().take_left_labels)
+
+
 def show_labelling(found: Prediction, unedited: Dataset, current: bool) -> None:
     """`current`: whether `found` has taken in every edit, so that its suggestions still stand."""
     left, right = st.columns([3, 2], gap="medium")
@@ -64,47 +75,59 @@ def _box(name: str) -> str:
     return f"{name}-{session().dataset.fingerprint[:8]}-{len(session().edits)}"
 
 
+def _give(found: Prediction, labels: list[tuple[str, str, int | None]], origin: str) -> None:
+    session().edit_labels(labels, origin)
+    if {label for _, label, _ in labels} - set(_classes(found)):  # half a name and Enter makes one too
+        st.toast("You have made a new class. If you meant one of the others, press Undo.", icon=":material/info:")
+
+
+@st.fragment
 def _suggested(found: Prediction, current: bool) -> None:
     rows = found.label_next
     if rows.empty:
         text.caption("Every sample has a label.")
         return
-    multilabel = "label" in rows
-    boxes = {_box(f"typed-{row.rank}-{row.id}"): row for row in rows.itertuples()}
-
-    def use() -> None:
-        given, names = [], _classes(found)
-        for box, row in boxes.items():
-            if not (typed := (st.session_state.get(box) or "").strip()):
+    multilabel, names = "label" in rows, _classes(found)
+    given: list[tuple[str, str, int | None]] = []
+    with st.container(key="suggested", gap="xxsmall"):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            text.heading("Label these next")
+            pressed = st.button("Use these labels", type="primary", disabled=not current)
+        for row in rows.itertuples():
+            if not (typed := _ask(found, row, multilabel, current)):
                 continue
             if multilabel:
                 given.append((row.id, row.label, ANSWERS[typed]))
             else:
                 names.append(spelled_like(typed, names))
                 given.append((row.id, names[-1], 1))
+    if pressed:
+        if len(given) < len(rows):  # a box drops what was typed if it is left without Enter
+            st.toast(f"{len(given)} of {len(rows)} had a label. {HOW}", icon=":material/info:")
         if given:
-            session().edit_labels(given, "typed")
-        if len(given) < len(boxes):  # a box drops what was typed if it is left without Enter
-            st.toast(f"{len(given)} of {len(boxes)} had a label. {HOW}", icon=":material/info:")
+            _give(found, given, "typed")
+            session().typed.clear()
+            st.rerun()
 
-    with st.form("suggested", border=False, enter_to_submit=False), st.container(gap="xxsmall"):
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            text.heading("Label these next")
-            st.form_submit_button("Use these labels", on_click=use, type="primary", disabled=not current)
-        for box, row in boxes.items():
-            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-                text.caption(f"{row.rank}. {row.id}: {row.label}" if multilabel else f"{row.rank}. {row.id}")
-                st.selectbox(
-                    f"Label of suggestion {row.rank}",
-                    list(ANSWERS) if multilabel else _classes(found),
-                    index=None,
-                    key=box,
-                    placeholder="yes or no" if multilabel else _hint(row),
-                    accept_new_options=not multilabel,
-                    label_visibility="collapsed",
-                    disabled=not current,
-                    width=165,
-                )
+
+def _ask(found: Prediction, row: Any, multilabel: bool, current: bool) -> str:
+    """One suggestion's box. What it holds outlasts a visit to another tab or page."""
+    box, options = _box(f"typed-{row.rank}-{row.id}"), list(ANSWERS) if multilabel else _classes(found)
+    entry = (session().dataset.fingerprint, row.id, row.label if multilabel else "")
+    typed = session().typed.get(entry)
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        text.caption(f"{row.rank}. {row.id}: {row.label}" if multilabel else f"{row.rank}. {row.id}")
+        st.selectbox(
+            f"Label of suggestion {row.rank}",
+            options,
+            placeholder="yes or no" if multilabel else _hint(row),
+            accept_new_options=not multilabel,
+            label_visibility="collapsed",
+            disabled=not current,
+            width=165,
+            **controls.mirror(box, typed, lambda label: session().typed.update({entry: label}), index=None),
+        )
+    return (typed or "").strip()
 
 
 def _hint(row: Any) -> str:
@@ -187,5 +210,5 @@ def _lassoed(found: Prediction, picked: list[int]) -> None:
         label = spelled_like(typed or "", _classes(found))
         if data.kind.multilabel and label in data.label_names:
             rows = [row for row in rows if np.isnan(data.Y[row, data.label_names.index(label)])]
-        session().edit_labels([(data.ids[row], label, 1) for row in rows], "lasso")
+        _give(found, [(data.ids[row], label, 1) for row in rows], "lasso")
         st.rerun()
