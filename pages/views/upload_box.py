@@ -1,5 +1,6 @@
 """The box that takes files. A reading that fails leaves the loaded data set alone."""
 
+import gc
 from collections.abc import Callable
 
 import streamlit as st
@@ -11,6 +12,8 @@ from ..session.state import session
 from ..session.upload import Reading, with_new_files, with_roles
 from ..widgets import text
 from ..widgets.uploaded import take_files
+
+LARGE = 2**23  # bytes
 
 
 def _uploader_key() -> str:
@@ -46,8 +49,11 @@ def catch_up(then: Callable[[], None] = st.rerun) -> None:
     asked, before = session().to_read, session().work.reading
     if asked is None:
         return
+    large = session().work.size > LARGE
 
     def read(publish: jobs.Publish) -> Reading:
+        if large:  # earlier readings linger in the cycles of old redraws, which Python seldom collects by itself
+            gc.collect()
         if isinstance(asked, dict):
             assert before, "roles are chosen only for files that have been read"
             reading = with_roles(before, asked)
