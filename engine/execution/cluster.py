@@ -4,7 +4,7 @@ import itertools
 import logging
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -41,7 +41,8 @@ def cluster(address: str, at_once: int | None) -> Iterator[Pool]:
             yield partial(_answers, client, at_once, partial(_wanted, stop.name), check)
         except BaseException:
             if client.status == "running":
-                stop.set()
+                with suppress(OSError):  # the client may not yet know that its scheduler has gone
+                    stop.set()
             raise
 
 

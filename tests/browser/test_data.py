@@ -119,6 +119,7 @@ def test_the_hyperlopit_table_goes_from_upload_to_predictions_in_two_actions(pag
     page.goto("/data")
     page.locator("input[type=file]").set_input_files(next((public_data / "lopit").glob("hyperLOPIT*")))
     expect(page.locator(".st-key-receipt")).to_contain_text("the labels are SVM marker set")
+    settle(page)  # until then, the example's numbers are still on the page too
     expect(page.get_by_test_id("stMetric").filter(has_text="Features")).to_contain_text("20")
     page.get_by_role("button", name="Name the unlabelled").click()
     expect(page.get_by_text(re.compile("4,110")).first).to_be_visible()
