@@ -25,7 +25,7 @@ from engine.prediction.predict import Prediction
 from . import keeper
 from .drawn import Drawn
 from .upload import Reading
-from .work import LabelEdit, Work
+from .work import LabelEdit, LeftLabels, Work
 
 OURS = next(method for method in METHODS.values() if method.ours)
 
@@ -85,7 +85,7 @@ class Session:
     run_file_notice: tuple[str, Any, Result | None] | None = None
 
     typed: dict[tuple[str, str, str], str | None] = field(default_factory=dict)  # not yet used; by data, ID and label
-    left_labels: tuple[str, tuple[LabelEdit, ...]] | None = None  # the last data's name and labels, if they fit this
+    left_labels: LeftLabels | None = None  # those that fit the open data, until the user takes them
     second: dict[str, Dataset] = field(default_factory=dict)  # the file to predict, by the first's fingerprint
     second_problem: str = ""
     second_files: dict[str, bytes] = field(default_factory=dict)  # by name; unreadable ones may only lack a companion
@@ -166,9 +166,7 @@ class Session:
         if before and before.fingerprint == data.fingerprint:
             return
         self.second_problem, self.second_files = "", {}
-        left = self.work.edits.get(before.fingerprint, ()) if before and before.task == data.task else ()
-        fit = before and left and {edit.id for edit in left} <= set(data.ids) and before.label_names == data.label_names
-        self.left_labels = (before.name, left) if before and fit else None
+        self.left_labels = self.work.labels_to_offer(before, data)
         same_kind = self.awaited_split or self.method.tasks[0] == data.task or (before and before.task == data.task)
         if self.method.why_not(data.task) or not same_kind:
             wants_answers = not data.labelled.all() and not OURS.why_not(data.task)

@@ -43,6 +43,9 @@ class LabelEdit:
     origin: str  # how it was given, such as "typed" or "lasso"
 
 
+LeftLabels = tuple[str, tuple[LabelEdit, ...]]  # the name of data that is no longer open, and its labels
+
+
 @dataclass(eq=False)
 class Work:
     """One browser's, shared by its tabs. It outlives a reload, and with a workspace the server too."""
@@ -56,6 +59,7 @@ class Work:
     edits: dict[str, tuple[LabelEdit, ...]] = field(default_factory=dict)  # by the data's fingerprint, oldest first
 
     resumed: bool = False  # whether the workspace has been searched for this browser's work
+    unplaced: LeftLabels = ("", ())  # reopened labels whose files now read differently, as a later release may
     folder: Path | None = None
     saved: tuple[Any, ...] = ([], {}, [], {}, "")  # `contents` as the folder has them
     stamp: datetime | None = None  # the time in the folder's index; another means that another server wrote there
@@ -100,6 +104,13 @@ class Work:
         # IDs may be mere row numbers, so the file's labels must agree too.
         if same and before.fingerprint in self.edits and np.array_equal(before.Y, data.Y, equal_nan=True):
             self.edits[data.fingerprint] = self.edits[before.fingerprint]
+
+    def labels_to_offer(self, before: Dataset | None, data: Dataset) -> LeftLabels | None:
+        """Labels given to other data, if `data` has all of their samples."""
+        left = [self.unplaced]
+        if before and (before.task, before.label_names) == (data.task, data.label_names):
+            left.insert(0, (before.name, self.edits.get(before.fingerprint, ())))
+        return next((one for one in left if one[1] and {edit.id for edit in one[1]} <= set(data.ids)), None)
 
     def describe_runs(self, data: Dataset) -> None:
         """Another reading may give the same numbers with other notes. Runs on them get those."""

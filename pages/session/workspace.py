@@ -193,10 +193,11 @@ def reopen(work: Work, folder: Path, index: Index) -> list[str]:
                     )
         if last_open and work.fingerprint != index.data:
             work.data = last_open
-        if work.edits.get(index.data) and work.fingerprint != index.data:
+        work.unplaced = (index.title, work.edits.get(index.data, ()) if work.fingerprint != index.data else ())
+        if work.unplaced[1]:
             problems.append(
-                f"Your labels are not in use, since the data that they were given to did not reopen as it was. "
-                f"They are still in {Path(folder.name, LABELS)}."
+                "Your labels are not in use, since the data that they were given to did not reopen as it was. "
+                f"They are in {Path(folder.name, LABELS)}, and Predict offers them if their samples are there."
             )
         work.folder = folder if index.browser == work.browser and not problems else None
         work.saved, work.stamp = work.contents, index.saved

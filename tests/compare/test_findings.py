@@ -182,3 +182,10 @@ def test_a_large_lead_on_a_tiny_test_is_put_down_to_the_test():
     found = sweep(load("golub"), Experiment("consensus", split="pool", labels_per_class=3), {"labels_per_class": [10]})
     sentence = labels_needed(found, "balanced_accuracy").sentence
     assert "too small to tell: of the rarest class it holds only 1." in sentence
+
+
+@pytest.mark.parametrize(("test_size", "rough"), [(0.05, True), (0.3, False)])
+def test_advice_from_a_tiny_test_is_called_rough(test_size, rough):
+    found = sweep(blobs(), Experiment("consensus", test_size=test_size, repeats=15), {"missing": [0]}, jobs=1)
+    needed = labels_needed(found, "balanced_accuracy")
+    assert needed.level and ("This is rough, since the test is small" in needed.sentence) == rough

@@ -241,6 +241,21 @@ def test_an_upload_that_was_cut_short_in_its_folder_is_named(busy, tmp_path):
     assert work.folder is None
 
 
+def test_labels_are_offered_if_a_later_release_reads_their_files_differently(tmp_path):
+    session = Session(Work("mine"))
+    upload(session)
+    session.edit_labels([(session.dataset.ids[3], "benign", 1)], "typed")
+    save(session, tmp_path)
+    folder, index = workspace.listing(tmp_path)[0]
+    index.roles["ignore"] = [session.dataset.feature_names[0]]
+    later = Session(Work("mine"))
+    (problem,) = workspace.reopen(later.work, folder, index)
+    later.use_dataset(later.work.data)
+    assert "labels are not in use" in problem and not later.edits
+    later.take_left_labels()
+    assert later.edits == session.edits
+
+
 def test_work_keeps_its_uploads_title_and_is_the_newest_once_reopened(busy, tmp_path, monkeypatch):
     monkeypatch.setenv("HALFLABEL_WORKSPACE", str(tmp_path))
     monkeypatch.setattr(recent, "session", lambda: busy)
