@@ -54,6 +54,12 @@ def test_many_rows_are_clustered_approximately_and_say_so(monkeypatch):
     assert adjusted_rand_score(found.labels, truth) == 1
 
 
+def test_ten_thousand_rows_are_all_clustered():
+    """A sample of them gives about half as many clusters as scikit-learn does."""
+    found = affinity_propagation(make_blobs(10_000, 20, centers=60, cluster_std=2, random_state=0)[0])
+    assert not found.sampled and len(found.exemplars) > 100
+
+
 def test_a_higher_preference_gives_more_clusters_in_any_unit(rng):
     X = rng.normal(size=(150, 4))
     few, some, many = (len(affinity_propagation(X, preference=q).exemplars) for q in (0, 0.5, 1))
