@@ -20,13 +20,14 @@ AVAILABLE = {
     "cluster": bool(find_spec("distributed")),
 }
 # Slow enough that CI runs their tests once, in its plain environment, unless one needs something above.
-SLOW = ("algorithms", "compare", "evaluation", "methods", "pages", "test_architecture.py")
+SLOW = ("algorithms/", "compare/", "evaluation/", "methods/", "pages/", "test_architecture.py")
+SLOW += ("predict/test_command.py", "predict/test_predict.py", "predict/test_status.py")
 
 
 @pytest.hookimpl(tryfirst=True)  # before -m selects
 def pytest_collection_modifyitems(config, items):
     for item in items:
-        slow = item.path.relative_to(Path(__file__).parent).parts[0] in SLOW
+        slow = item.path.relative_to(Path(__file__).parent).as_posix().startswith(SLOW)
         if slow and not any(map(item.get_closest_marker, AVAILABLE)):
             item.add_marker(pytest.mark.plain)
         # On a busy machine a click can come too early, so a browser test gets a second try. CI lists those.

@@ -74,6 +74,8 @@ def test_the_installed_command_and_dashboard_work_in_another_folder(source, repo
     printed = call(halflabel, "run", sample, "--method", METHOD.key, "--repeats", 2, "--json", folder=tmp_path)
     assert json.loads(printed)["metrics"]["method"][result.main_metric]["mean"] == pytest.approx(expected)
 
+    if source == "git":  # it installs the files that the wheel does, so one visit to the dashboard is enough
+        return
     problems, log = [], tmp_path / "log.txt"
     with serving(log, [halflabel], tmp_path) as (address, _), chromium() as browser:
         page = new_page(browser, address, problems)

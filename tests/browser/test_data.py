@@ -20,6 +20,7 @@ HOSTILE = ["![x](http://example.invalid/a.png)", "<img src=http://example.invali
 def upload(page, **files):
     """Drop these tables on the Data page, and return what the engine reads from them."""
     named = [(f"{name}.csv", as_bytes(rows)) for name, rows in files.items()]
+    settle(page)  # until then, the box of an earlier upload is on the page too
     page.locator("input[type=file]").set_input_files(
         [{"name": name, "mimeType": "text/csv", "buffer": data} for name, data in named]
     )
