@@ -62,8 +62,7 @@ def forecast_cautions(forecast: Result | None) -> list[str]:
         return []
     found = verdict(forecast)
     sentences = [found.caution] if found.caution else []
-    if found.differences["no-skill"].finding != "better":
-        ahead = forecast.per_split("method").mean() > forecast.per_split("no-skill").mean()
-        why = "The method's lead over guessing could be luck" if ahead else "The method did not beat guessing"
+    if (lead := found.differences["no-skill"]).finding != "better":
+        why = "The method's lead over guessing could be luck" if lead.mean > 0 else "The method did not beat guessing"
         sentences.insert(0, f"{why}, so do not rely on these predictions, even the confident ones.")
     return sentences

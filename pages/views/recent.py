@@ -4,6 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from engine.data.receipt import count
 from engine.errors import HalflabelError
 
 from ..session import address, workspace
@@ -38,7 +39,7 @@ def save() -> None:
 
 def _holds(index: workspace.Index) -> str:
     counts = {"file": len(index.files), "pinned run": len(index.runs), "label": index.labels}
-    return ", ".join(f"{count:,} {word}{'' if count == 1 else 's'}" for word, count in counts.items() if count)
+    return ", ".join(count(number, word) for word, number in counts.items() if number)
 
 
 def _reopen(folder: Path, index: workspace.Index) -> None:

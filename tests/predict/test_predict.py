@@ -39,7 +39,7 @@ def test_a_known_label_is_predicted_by_a_fit_that_lacked_it():
     memorising = Experiment("sml-svm", settings={"C": 1000, "gamma": 10})
     found = predict(noise, memorising)
     assert (found.table["known"] == found.table["predicted"]).mean() < 0.65
-    assert "guessing" in found.cautions[0] and "do not rely on these predictions" in found.cautions[0]
+    assert "lead over guessing could be luck, so do not rely on these predictions" in found.cautions[0]
 
 
 def test_no_label_is_hidden_whatever_the_experiment_says():
