@@ -1,1 +1,1 @@
-"""Run files, and their migrations."""
+"""Everything that is saved: run files and their migrations, tables, and annotated copies of h5ad files."""
