@@ -45,7 +45,7 @@ def check_outputs(outputs: Mapping[str, tuple[Path | None, Endings]], inputs: It
 
 def write_table(path: Path, table: "pd.DataFrame") -> None:
     """Write `table` in the one of the TABLE formats that the name asks for."""
-    from ..data.export import table_file
+    from ..storage.export import table_file
     from ..storage.writing import write_atomically
 
     write_atomically(path, table_file(table, ending_of(path)))

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.data.export import as_understood, safe_csv
+from engine.storage.export import as_table, safe_csv
 
 from .study import check, matrix, opened, sheet, table, text, turned, workbook, zipped
 
@@ -110,4 +110,4 @@ def test_arff(study, sparse):
 
 @given(studies())
 def test_our_own_export(study):
-    check(opened(safe_csv(as_understood(opened(table(**study))))), **study)
+    check(opened(safe_csv(as_table(opened(table(**study))))), **study)

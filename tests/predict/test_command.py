@@ -10,7 +10,7 @@ import pytest
 from engine import load
 from engine.cli import main
 from engine.data.catalogue import SAMPLE_FOLDER
-from engine.data.export import as_understood
+from engine.storage.export import as_table
 
 from ..made_up import made_up
 
@@ -68,8 +68,8 @@ def test_blanked_labels_come_back_about_as_well_as_run_forecast(method, key, tol
 @pytest.fixture
 def files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    as_understood(made_up(signal=4.0)).to_csv("train.csv", index=False)
-    return as_understood(made_up(n=20, signal=4.0, seed=1))
+    as_table(made_up(signal=4.0)).to_csv("train.csv", index=False)
+    return as_table(made_up(n=20, signal=4.0, seed=1))
 
 
 def test_a_second_file_is_matched_by_name_and_what_it_lacks_is_named(files, capsys):

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from engine import HalflabelError
-from engine.data.export import as_understood, table_file
+from engine.storage.export import as_table, table_file
 
 from ..made_up import made_up
 from .test_command import halflabel
@@ -15,7 +15,7 @@ PREDICT = ("predict", "train.csv", "--method", "sml-svm", "--folds", 2)
 @pytest.fixture(autouse=True)
 def train(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    table = as_understood(made_up(n=20, signal=4.0))
+    table = as_table(made_up(n=20, signal=4.0))
     table["id"] = ["007", "=2+2", "{=1}", "http://a.b", "Gène", *table["id"][5:]]
     table.to_csv("train.csv", index=False)
 
