@@ -24,7 +24,7 @@ def test_a_bundled_sample_has_its_stated_size(key):
         found = [*[data.n_samples] * (entry.task == "bags"), *data.X.shape, len(data.label_names)][: len(stated)]
     assert (data.task, found) == (entry.task, stated)
     assert data.labelled.all() and np.isfinite(data.X).all() and entry.credit in data.notes[0]
-    assert f"`{key}`" in (SAMPLE_FOLDER / "README.md").read_text(encoding="utf-8")
+    assert entry.scene or f"`{key}`" in (SAMPLE_FOLDER / "README.md").read_text(encoding="utf-8")
 
 
 def test_the_samples_are_small_and_true_to_their_sources():

@@ -1,7 +1,7 @@
 """Fetching a public data set from its pinned address."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
@@ -120,8 +120,10 @@ def _fetch(entry: Entry, file: Mapping[str, str]) -> Path:
     return target
 
 
-def paths(entry: Entry) -> list[Path]:
-    """The entry's files on this machine, downloaded if need be."""
+def paths(entry: Entry) -> Sequence[Path | tuple[str, bytes]]:
+    """The entry's files on this machine, downloaded or simulated if need be."""
+    if entry.scene:
+        return [(f"{entry.key}.csv", entry.scene.table().to_csv(index=False).encode())]
     if entry.bundled:
         return [SAMPLE_FOLDER / file["name"] for file in entry.files]
     found = []

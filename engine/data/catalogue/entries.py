@@ -7,7 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from ..tasks import Task
+from .scenes import SCENES, Scene
 
 SAMPLE_FOLDER = Path(__file__).parents[3] / "sample_data"
 
@@ -29,6 +32,8 @@ class Entry:
     note: str = ""  # what to know before trusting a score on it
     classes: Mapping[str, str] = field(default_factory=dict)  # readable names for the file's classes
     test_rows: Sequence[int] = ()  # start and end of the standard test part
+    symbols: str = ""  # a bundled file with each feature's gene symbol
+    scene: Scene | None = None  # simulated when it is opened, so it has no files
 
     @property
     def bundled(self) -> bool:
@@ -40,10 +45,35 @@ class Entry:
         return all(local_file(self, file["name"]) for file in self.files)
 
 
+def _simulated(key: str, scene: Scene) -> Entry:
+    table = scene.table()
+    features = sum(name.startswith(f"{scene.feature} ") for name in table)
+    cells = f"{len(table)} cells, " if scene.task == "bags" else ""
+    wanted = "Which functions does a gene have" if scene.task == "multilabel" else f"Which class is a {scene.unit}"
+    return Entry(
+        key,
+        title=f"Simulated: {scene.title}",
+        task=scene.task,
+        question=f"{wanted}? The data is simulated: {scene.title}.",
+        size=f"{table[scene.unit].nunique()} {scene.unit}s, {cells}{features} {scene.feature}s",
+        credit="Simulated by Halflabel; nothing here was measured",
+        licence="MIT",
+        source="engine/data/catalogue/scenes.py",
+        files=(),
+        roles=scene.roles,
+        scene=scene,
+    )
+
+
 ENTRIES: dict[str, Entry] = {
     key: Entry(key, **fields)
     for key, fields in tomllib.loads(Path(__file__).with_name("catalogue.toml").read_text("utf-8")).items()
-}
+} | {key: _simulated(key, scene) for key, scene in SCENES.items()}
+
+
+def symbols_of(entry: Entry) -> tuple[str, ...]:
+    """They lie apart from the data, whose fingerprint in saved runs must stay as it is."""
+    return tuple(pd.read_csv(SAMPLE_FOLDER / entry.symbols, keep_default_na=False)["symbol"])
 
 
 def folders() -> list[Path]:
