@@ -30,9 +30,6 @@ def pytest_collection_modifyitems(config, items):
         slow = item.path.relative_to(Path(__file__).parent).as_posix().startswith(SLOW)
         if slow and not any(map(item.get_closest_marker, AVAILABLE)):
             item.add_marker(pytest.mark.plain)
-        # On a busy machine a click can come too early, so a browser test gets a second try. CI lists those.
-        if item.get_closest_marker("browser") and config.pluginmanager.hasplugin("rerunfailures"):
-            item.add_marker(pytest.mark.flaky(reruns=1))
 
 
 def pytest_runtest_setup(item):
