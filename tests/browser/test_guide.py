@@ -2,8 +2,8 @@ import pandas as pd
 import pytest
 
 from engine import load
-from engine.data.export import as_understood
 from engine.methods import METHODS
+from engine.storage.export import as_table
 
 from .driving import drawn, settle
 
@@ -54,7 +54,7 @@ def test_the_guide_explains_suggests_and_shows_both_traps(page):
 
 
 def test_three_actions_take_a_file_to_a_table_of_answers(page, tmp_path):
-    whole = as_understood(load("wdbc"))
+    whole = as_table(load("wdbc"))
     whole.assign(label=whole["label"].where(whole.index % 20 == 0)).to_csv(tmp_path / "mine.csv", index=False)
     page.goto("/")
     page.get_by_role("tab", name="Name my unlabelled samples").click()
