@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from engine.data.export import safe_csv, safe_frame
 from engine.reporting.charts.style import Chart, toolbar
+from engine.storage.export import safe_csv, safe_frame
 
 from . import text
 

@@ -13,8 +13,8 @@ import pytest
 
 from engine import Experiment, open_runs, run
 from engine.cli import main
-from engine.data.export import as_understood
 from engine.reporting.prose.repeating import command_line, python_code
+from engine.storage.export import as_table
 
 from ..made_up import made_up
 
@@ -24,7 +24,7 @@ ROOT = Path(__file__).parents[2]
 def test_both_snippets_reproduce_a_saved_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "halflabel").symlink_to(ROOT)
-    table = as_understood(made_up(signal=1.0)).rename(columns={"label": "it's $HOME"})
+    table = as_table(made_up(signal=1.0)).rename(columns={"label": "it's $HOME"})
     table.to_csv("my data.csv", index=False)
     flags = "--method sml-svm --preset paper --set C=3 --missing 0.35 --folds 3 --seed 7 --rivals --out first.zip"
     assert main(["run", "my data.csv", "--target", "it's $HOME", "--ignore", "f1", *shlex.split(flags)]) == 0
@@ -57,7 +57,7 @@ def test_both_snippets_reproduce_a_saved_run(tmp_path, monkeypatch):
 def test_the_command_line_names_every_setting_that_counts(task, experiment, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     data = made_up(task, n=40)
-    as_understood(data).to_csv("YOUR_DATA.csv", index=False)
+    as_table(data).to_csv("YOUR_DATA.csv", index=False)
     words = shlex.split(command_line(run(data, experiment)))
     assert main([*words[1:], "--out", "again.zip", "--with-data"]) == 0
     (again,) = open_runs("again.zip")

@@ -5,11 +5,11 @@ from bs4 import BeautifulSoup
 
 from engine import Experiment, run, verdict
 from engine.cli import main
-from engine.data.export import as_understood
 from engine.methods import METHODS
 from engine.reporting.gsea import rnk
 from engine.reporting.prose.paragraph import methods_paragraph
 from engine.reporting.prose.report import report, run_report
+from engine.storage.export import as_table
 
 from ..made_up import made_up
 from .awkward import IMAGE, SCRIPT, awkward
@@ -67,6 +67,6 @@ def test_the_file_for_gsea_has_two_columns_names_as_text_and_signed_scores():
 
 @pytest.mark.parametrize("features", [1, 5])
 def test_the_command_writes_a_report(features, tmp_path):
-    as_understood(made_up(), features=features).to_csv(tmp_path / "data.csv", index=False)
+    as_table(made_up(), features=features).to_csv(tmp_path / "data.csv", index=False)
     assert main(["run", str(tmp_path / "data.csv"), "--method", "sml-svm", "--report", str(tmp_path / "r.html")]) == 0
     assert "Top features by class" in (tmp_path / "r.html").read_text(encoding="utf-8")
