@@ -83,7 +83,7 @@ def _to_learn_from(arguments: argparse.Namespace) -> tuple["Dataset", "Experimen
 
 def _write(found: "Prediction", arguments: argparse.Namespace, cells: Path | None) -> list[str]:
     """Write every output, and say so."""
-    from ..data.annotating import write_annotated
+    from ..storage.annotating import write_annotated
     from ..storage.writing import drafted
 
     unknown = int(found.table["known"].isna().sum())

@@ -7,8 +7,8 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import pandas as pd
 
-from ..data.export import safe_frame
 from ..evaluation.result import Result
+from ..storage.export import safe_frame
 
 
 def _lines(names: Iterable[str], scores: Iterable[float]) -> str:

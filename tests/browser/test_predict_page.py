@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from engine import Experiment, SavedRun, load, run, save_runs
-from engine.data.export import as_understood
+from engine.storage.export import as_table
 
 from ..made_up import made_up
 from .driving import ROOT, choose, drawn, settle, type_in
@@ -20,7 +20,7 @@ def saved(page, button):
 
 
 def test_a_sample_can_be_tried_filtered_and_used_on_a_second_file(page, tmp_path):
-    whole = as_understood(load("wdbc"))
+    whole = as_table(load("wdbc"))
     page.goto("/predict?data=wdbc&method=sml-svm")
     expect(page.get_by_text("already has its label")).to_be_visible()
     expect(page.get_by_text("Firmly contradicted")).to_be_visible()
@@ -54,7 +54,7 @@ def test_a_sample_can_be_tried_filtered_and_used_on_a_second_file(page, tmp_path
 
 
 def test_each_new_file_replaces_the_last_and_going_back_clears_all(page, tmp_path):
-    whole = as_understood(load("wdbc")).drop(columns="label")
+    whole = as_table(load("wdbc")).drop(columns="label")
     page.goto("/predict?data=wdbc&method=sml-svm")
 
     def add(name, table):
@@ -81,7 +81,7 @@ def test_each_new_file_replaces_the_last_and_going_back_clears_all(page, tmp_pat
 
 
 def test_ten_samples_are_labelled_a_group_is_lassoed_and_the_labels_download(page):
-    truth = as_understood(load("wdbc")).set_index("id")["label"]
+    truth = as_table(load("wdbc")).set_index("id")["label"]
     page.goto("/predict?data=wdbc&method=consensus&labels_per_class=3")
     page.get_by_role("tab", name="Label more").click()
     drawn(page, "map")
@@ -149,7 +149,7 @@ def test_a_saved_run_annotates_a_new_h5ad_file(page, tmp_path):
     page.keyboard.press("Escape")
     with page.expect_download() as download:
         page.get_by_role("button", name="Annotated h5ad").first.click()
-    assert anndata.read_h5ad(download.value.path()).obs["final"].tolist() == as_understood(new)["label"].tolist()
+    assert anndata.read_h5ad(download.value.path()).obs["final"].tolist() == as_table(new)["label"].tolist()
     page.get_by_role("tab", name="Markers").click()
     expect(drawn(page, "markers")).to_contain_text("descriptive, not tested")
 

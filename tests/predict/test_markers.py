@@ -9,10 +9,10 @@ import pytest
 from scipy import sparse, stats
 
 from engine import Experiment, predict
-from engine.data.export import as_understood
 from engine.prediction.markers import marker_table, strongest
 from engine.reporting.charts.predictions import marker_chart
 from engine.reporting.gsea import class_rnk
+from engine.storage.export import as_table
 
 from ..cells import cells
 from ..made_up import made_up
@@ -76,8 +76,8 @@ def test_labels_and_bags_have_markers_too(task):
 def test_the_command_writes_a_table_a_rnk_or_a_zip_of_them(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     three = dataclasses.replace(made_up(signal=4.0, classes=3), label_names=("../T reg", "T-reg", "c"))
-    as_understood(three).to_csv("three.csv", index=False)
-    as_understood(made_up(signal=4.0)).to_csv("two.csv", index=False)
+    as_table(three).to_csv("three.csv", index=False)
+    as_table(made_up(signal=4.0)).to_csv("two.csv", index=False)
 
     def markers(data, name):
         return halflabel("predict", data, "--method", "consensus", "--out", "out.csv", "--markers", name)

@@ -6,12 +6,12 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from engine.data.annotating import write_annotated
-from engine.data.export import EXCEL_ROWS, safe_csv, workbook
 from engine.prediction.candidates import COVERAGE
 from engine.prediction.predict import Prediction
 from engine.prediction.table import status_counts
 from engine.reporting.charts.trust import reliability_chart
+from engine.storage.annotating import write_annotated
+from engine.storage.export import EXCEL_ROWS, safe_csv, workbook
 
 from ...session.state import session
 from ...widgets import controls, show, text
