@@ -36,7 +36,7 @@ def _beats_guessing(result: Result, metric: str) -> bool:
     if gains.count() < 2 or result.experiment.splitter.same_samples:  # no spread between test parts to judge by
         return gains.mean() > 0 and lead.finding == "better"
     by_split = gains.reindex(result.tables["splits"]["split"]).to_numpy()
-    return bool(gains.mean() > over_test_parts(result, by_split).half_width)
+    return bool(gains.mean() > over_test_parts(result, by_split).half_width())
 
 
 def _small_test(result: Result) -> str:

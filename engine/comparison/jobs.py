@@ -26,7 +26,7 @@ class Job:
 
     def __call__(self) -> Answer:
         try:
-            result = run(self.dataset, self.experiment, detailed=False, models=self.models)
+            result = run(self.dataset, self.experiment, detailed=False, only=self.models)
         except progress.Cancelled:
             raise
         except HalflabelError as error:

@@ -36,7 +36,7 @@ def savings(
     order, rows = list(dict.fromkeys([experiment.labels_per_class, *counts])), []
     for number, count in enumerate(order):
         with progress.part(number, len(order)):
-            result = run(dataset, experiment.changed({"labels_per_class": count}), detailed=False, models=["linear"])
+            result = run(dataset, experiment.changed({"labels_per_class": count}), detailed=False, only=["linear"])
         if number == 0:
             gain = difference(result, "method", result, "linear")
         rows.append({"labels_per_class": count, **{model: result.per_split(model).mean() for model in result.models}})

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+import numpy as np
+
 from ..errors import HalflabelError
 from ..methods import method_named
 from ..methods.parameters import Parameter, Value
@@ -89,6 +91,26 @@ OPTIONS = {
     )
 }
 
+# Those that are on or off, each with its label and its help. An address says `rivals=yes`, a command `--rivals`.
+SWITCHES = {
+    "rivals": ("The paper's rivals", "Also score the models that the method's paper compares it with."),
+    "forest": ("Random forest", "Also score a random forest, on the same splits and labels."),
+    "boosting": ("Gradient boosting", "Also score boosted trees, on the same splits and labels."),
+    "picked": ("Picked from a sweep", "The settings were picked by their test scores, so score them on fresh splits."),
+}
+_STATES: dict[Any, bool] = {True: True, "yes": True, False: False, "no": False, None: False}
+
+
+def _switch(name: str, value: Any) -> bool:
+    if (value is None or np.isscalar(value)) and value in _STATES:
+        return _STATES[value]
+    if isinstance(value, str):
+        raise HalflabelError(f"{name} cannot be {value!r}. It takes yes or no.")
+    raise HalflabelError(
+        f"{name} takes True or False. To score a classifier of your own, "
+        'give it as run(dataset, experiment, models={"name": classifier}).'
+    )
+
 
 @dataclass(frozen=True)
 class Experiment:
@@ -105,6 +127,9 @@ class Experiment:
     rivals: bool = False
     labels_per_class: int = 0  # 0: `missing` says what is hidden
     representation: str = "auto"
+    forest: bool = False
+    boosting: bool = False
+    picked: bool = False
 
     def __post_init__(self) -> None:
         method = method_named(self.method)
@@ -112,6 +137,8 @@ class Experiment:
             raise HalflabelError(f"There is no preset {self.preset!r}. Choose from: {', '.join(PRESETS)}.")
         given = {name: getattr(self, name) for name in OPTIONS} | {"hide": self.hide or method.hide}
         checked = {name: OPTIONS[name].check(value) for name, value in given.items()}
+        checked |= {name: _switch(name, getattr(self, name)) for name in SWITCHES}
+        checked["picked"] = checked["picked"] and bool(self.settings)  # it ends with the settings that it speaks of
         for name, value in {**checked, "settings": method.check(self.settings)}.items():
             object.__setattr__(self, name, value)
         if self.missing and self.labels_per_class:
@@ -133,7 +160,9 @@ class Experiment:
 
     @property
     def splitter(self) -> Split:
-        return SPLITS[self.split]
+        split = SPLITS[self.split]
+        # A test part that came with the data cannot be drawn afresh.
+        return SPLITS["random"] if self.picked and split.same_samples and not split.tests_hidden else split
 
     def heeds(self, option: str) -> bool:
         """Whether one of OPTIONS has any effect with this split."""
@@ -145,9 +174,9 @@ class Experiment:
         return self.repeats * (self.folds if self.heeds("folds") else 1)
 
     def changed(self, changes: Mapping[str, Value]) -> Self:
-        """A copy with other values for some of OPTIONS or of the method's settings."""
-        options: dict[str, Any] = {name: value for name, value in changes.items() if name in OPTIONS}
-        settings = {name: value for name, value in changes.items() if name not in OPTIONS}
+        """A copy with other values for some of OPTIONS, SWITCHES or the method's settings."""
+        options: dict[str, Any] = {name: value for name, value in changes.items() if name in OPTIONS | SWITCHES}
+        settings = {name: value for name, value in changes.items() if name not in options}
         if "missing" in options or options.get("labels_per_class"):  # one way of hiding ends the other
             options = {"missing": 0.0, "labels_per_class": 0, **options}
         return dataclasses.replace(self, settings={**self.settings, **settings}, **options)

@@ -8,6 +8,7 @@ from scipy.sparse import issparse
 
 from .. import progress
 from ..data.dataset import Dataset
+from ..errors import Message
 from ..methods import method_named
 from .experiment import Experiment
 from .homologues import FLATTERED
@@ -17,6 +18,11 @@ from .trial import Trial
 
 # Notes that other code acts on. A result keeps their keys, so that rewording one cannot change a saved run.
 TRAITS = {"components": COMPONENTS_NOTE, "sparse": SPARSE_NOTE, "homologues": FLATTERED}
+PICKED = Message(
+    "These settings were picked by their test scores in a sweep, so they were scored on fresh splits. Those hold the "
+    "same samples, so some optimism may remain; the tuned preset has none.",
+    key="picked",
+)
 FILLINGS = {"median": "the training part's median", "low": "a low value of the training part"}
 ONE_ANSWER = (
     "In one or more splits the method gave every test sample the same class: it found nothing to tell them apart by."
@@ -33,6 +39,8 @@ def missing_values(dataset: Dataset) -> int:
 
 
 def on_data(dataset: Dataset, truth: np.ndarray, experiment: Experiment) -> Iterator[str]:
+    if experiment.picked:
+        yield PICKED
     if unlabelled := int(np.isnan(truth).all(axis=1).sum()):
         yield f"{unlabelled:,} samples have no label of their own. They are never used for testing."
     if method_named(experiment.method).sees_test and not experiment.splitter.tests_hidden:

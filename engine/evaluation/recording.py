@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..algorithms.projection import map_2d
+from ..cache import cached_property
 from ..data.dataset import Dataset
 from ..methods.method import Method
 from .metrics import score
@@ -14,6 +15,7 @@ from .trial import Details, Outcome, Trial
 
 Rows = dict[str, pd.DataFrame]  # by table
 TOP = 200
+ROLES = ("known", "hidden", "unlabelled", "test")
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class Recorder:
         scores = {model: outcome.scores.ravel() for model, outcome in outcomes.items()}
         return {
             "splits": pd.DataFrame([{**sizes, "key": key}]),
+            "assignments": self._assignments(trial),
             "metrics": pd.DataFrame(metrics, columns=["model", "metric", "value"]),
             "times": pd.DataFrame({"model": list(outcomes), "seconds": [o.seconds for o in outcomes.values()]}),
             "predictions": pd.DataFrame({**self._entries(trial.test[samples], columns), **facts, **scores}),
@@ -73,10 +76,7 @@ class Recorder:
 
     def story(self, trial: Trial, details: Details) -> Rows:
         """The map and the history, which one split is enough for."""
-        role = np.full(len(self.truth), "", dtype=object)
-        role[trial.train] = np.where(np.isnan(self.truth[trial.train]).all(axis=1), "unlabelled", "hidden")
-        role[trial.train[~np.isnan(trial.Y).all(axis=1)]] = "known"
-        role[trial.test] = "test"
+        role = np.array([*ROLES, ""], dtype=object)[self._roles(trial)]
         features = trial.features
         x, y = (features.embedding.points[:, :2] if features.sparse else map_2d(self.dataset.sample_features)).T
         samples = pd.DataFrame({"id": self.dataset.ids, "x": x, "y": y, "role": role})[role != ""]
@@ -101,6 +101,25 @@ class Recorder:
         )
         return ranking.sort_values("score", ascending=False, kind="stable")
 
+    def _roles(self, trial: Trial) -> np.ndarray:
+        """Each sample's place in ROLES, or -1 if the split leaves it out."""
+        role = np.full(len(self.truth), -1)
+        never_had = np.isnan(self.truth[trial.train]).all(axis=1)
+        role[trial.train] = np.where(never_had, ROLES.index("unlabelled"), ROLES.index("hidden"))
+        role[trial.train[~np.isnan(trial.Y).all(axis=1)]] = ROLES.index("known")
+        role[trial.test] = ROLES.index("test")
+        return role
+
+    def _assignments(self, trial: Trial) -> pd.DataFrame:
+        role = self._roles(trial)
+        samples = np.flatnonzero(role >= 0)
+        ids = pd.Categorical.from_codes(samples, dtype=self._ids)
+        return pd.DataFrame({"id": ids, "role": pd.Categorical.from_codes(role[samples], ROLES)})
+
+    @cached_property
+    def _ids(self) -> pd.CategoricalDtype:
+        return pd.CategoricalDtype(self.dataset.ids)
+
     def _events(
         self,
         source: str,
@@ -122,7 +141,7 @@ class Recorder:
 
     def _entries(self, samples: np.ndarray, columns: np.ndarray) -> dict[str, pd.Categorical]:
         return {
-            "id": pd.Categorical.from_codes(samples, self.dataset.ids),
+            "id": pd.Categorical.from_codes(samples, dtype=self._ids),
             "label": pd.Categorical.from_codes(columns, self.dataset.label_names),
         }
 

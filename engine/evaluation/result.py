@@ -9,7 +9,9 @@ import numpy as np
 import pandas as pd
 
 from ..data.tasks import TASKS, Task, TaskKind
-from ..errors import HalflabelError
+from ..errors import HalflabelError, Message
+from ..methods import method_named
+from ..methods.baselines import BASELINES
 from .experiment import Experiment
 
 # Each table's columns and their types. `split` counts from 0. A table that does not apply is empty.
@@ -17,6 +19,8 @@ from .experiment import Experiment
 TABLES: dict[str, dict[str, Any]] = {
     # Sizes in samples; `known` have a visible label. `key` is equal where two runs test on the same samples.
     "splits": {"split": int, "train": int, "known": int, "test": int, "key": str},
+    # `role` is known, hidden (all its labels were), unlabelled or test. A sample that a split leaves out has no row.
+    "assignments": {"split": int, "id": "category", "role": "category"},
     "metrics": {"split": int, "model": str, "metric": str, "value": float},
     "times": {"split": int, "model": str, "seconds": float},
     # ... one per metric. Self-training adds `added`, `right` and `wrong`: that round's pseudo-labels, of
@@ -43,7 +47,7 @@ TABLES: dict[str, dict[str, Any]] = {
         "error": float,
         "reason": str,
     },
-    # The first split, on a 2-D map. `role` is known, hidden (all its labels were), unlabelled or test.
+    # The first split, on a 2-D map. `role` is as in `assignments`.
     "samples": {"id": str, "x": float, "y": float, "role": str},
     # The first split's story: from `step` on, the model holds that sample `id` has (`value` 1) or lacks (0)
     # `label`. `source` is known (step 0), guess (a pseudo-label or a filled gap) or vote (an ensemble's
@@ -110,7 +114,19 @@ class Result:
     notes: tuple[str, ...]
     tables: Mapping[str, pd.DataFrame]  # all of TABLES
     planned: int = 0  # splits, where the data allowed fewer than the experiment asked for
-    traits: tuple[str, ...] = ()  # the keys of `notes.TRAITS` that apply
+    traits: tuple[str, ...] = ()  # those of `notes.TRAITS` that apply
+
+    @property
+    def own_models(self) -> list[str]:
+        """The keys of the user's own classifiers, and of the tree ensembles that were ticked."""
+        rivals = method_named(self.experiment.method).rivals if self.experiment.rivals else ()
+        ours = {"method", "labelled-only", *BASELINES, *(rival.key for rival in rivals)}
+        return [key for key in self.models if key not in ours]
+
+    @property
+    def failures(self) -> list[str]:
+        """The notes on those of them that raised."""
+        return [note for note in self.notes if isinstance(note, Message) and note.key == "model-failed"]
 
     @property
     def multilabel(self) -> bool:

@@ -4,9 +4,10 @@ import dataclasses
 import functools
 import platform
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from contextlib import AbstractContextManager
 from importlib import metadata
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,8 +15,9 @@ from threadpoolctl import ThreadpoolController
 
 from .. import __version__, progress
 from ..data.dataset import Dataset
-from ..errors import HalflabelError
+from ..errors import HalflabelError, Message
 from ..methods import method_named
+from ..methods.baselines import BASELINES
 from ..methods.method import Model
 from ..methods.parameters import Value
 from . import homologues, memory, notes
@@ -24,6 +26,7 @@ from .hiding import visible_labels
 from .inputs.features import Features
 from .metrics import main_metric
 from .models import models_of
+from .own_models import ModelFailed, OwnModel, own_models
 from .recording import Recorder, Rows
 from .result import TABLES, DataInfo, Result, table
 from .splits.samples import Part, Samples
@@ -36,17 +39,21 @@ def run(
     dataset: Dataset,
     experiment: Experiment,
     *,
+    models: Mapping[str, Any] | None = None,
     on_progress: progress.Callback | None = None,
     on_split: Callable[[Result], None] | None = None,
     detailed: bool = True,
-    models: Collection[str] | None = None,
+    only: Collection[str] | None = None,
 ) -> Result:
     """Score the method beside its baselines, on the same splits with the same labels hidden.
 
+    `models` are scikit-learn classifiers to score as well, by name. One that raises is left out, with a note.
     `on_progress` hears the share done, and may raise `Cancelled`. `on_split` gets the result so far after
-    each split. Without `detailed`, only the splits, metrics, times, predictions and tuning are filled in.
-    `models` names the only ones to score beside the method.
+    each split. Without `detailed`, only the splits, assignments, metrics, times, predictions and tuning are filled in.
+    `only` holds the keys of the only models of ours to score beside the method.
     """
+    if (isinstance(models, list | tuple) and all(isinstance(key, str) for key in models)) or models is BASELINES:
+        models, only = None, models
     check(dataset, experiment)
     truth = learnable(dataset)
     split = experiment.splitter
@@ -56,8 +63,10 @@ def run(
         said = [*notes.on_data(dataset, truth, experiment), *notes.on_splits(dataset, experiment, trials)]
         said += homologues.notes(dataset, split, trials)
         scored = models_of(dataset.task, experiment, trials[0].features.fields)
-        scored = [model for model in scored if models is None or model.key in ("method", *models)]
-        blank = _blank_result(dataset, experiment, scored, len(trials))
+        scored = [model for model in scored if only is None or model.key in ("method", *only)]
+        own = own_models(experiment, models, {model.key: model.name for model in scored})
+        own = [model for model in own if only is None or model.key in (*only, *(models or ()))]
+        blank = _blank_result(dataset, experiment, [*scored, *own], len(trials))
     recorder = Recorder(dataset, method_named(experiment.method), truth, units)
     pieces: dict[str, list[pd.DataFrame]] = defaultdict(list)
     importances = []
@@ -65,7 +74,11 @@ def run(
     with progress.watching(on_progress), one_thread():
         for number, trial in enumerate(trials):
             with progress.part(number, len(trials)):
-                outcomes, choices = _outcomes(scored, experiment, trial, detailed)
+                outcomes, choices, failures = _outcomes([*scored, *own], experiment, trial, detailed)
+            if failures:
+                own = [model for model in own if model.key not in failures]
+                blank = dataclasses.replace(blank, models={k: n for k, n in blank.models.items() if k not in failures})
+                said += failures.values()
             rows: Rows = {**recorder.scores(trial, outcomes), "tuning": pd.DataFrame(choices, dtype=object)}
             if details := outcomes["method"].details:
                 importances.append(details.importances)
@@ -76,6 +89,7 @@ def run(
                     piece.insert(0, "split", number)
                 pieces[name].append(piece)
             said += [*outcomes["method"].notes, *notes.on_scores(dataset, truth[trial.test], outcomes["method"].scores)]
+            said += [note for model in own for note in outcomes[model.key].notes]
             if on_split:
                 on_split(_result(blank, said, pieces))
     return _result(blank, said, pieces)
@@ -88,10 +102,15 @@ def check(dataset: Dataset, experiment: Experiment) -> None:
     memory.check(dataset, experiment)
 
 
+def _stream(experiment: Experiment, purpose: int, number: int) -> np.random.Generator:
+    """Settings that were picked from a sweep get draws that no sweep has seen."""
+    return np.random.default_rng([experiment.seed, purpose + 2 * experiment.picked, number])
+
+
 def make_splits(samples: Samples, experiment: Experiment) -> list[Part]:
     """Each repeat has its own random stream, so more repeats only add splits."""
     split, sizes = experiment.splitter, Sizes(experiment.test_size, experiment.folds)
-    streams = (np.random.default_rng([experiment.seed, 0, repeat]) for repeat in range(experiment.repeats))
+    streams = (_stream(experiment, 0, repeat) for repeat in range(experiment.repeats))
     return [part for rng in streams for part in split.divide(samples, sizes, rng)]
 
 
@@ -103,7 +122,7 @@ def _trials(features: Features, samples: Samples, experiment: Experiment) -> lis
     split, trials = experiment.splitter, []
     for number, (train, test) in enumerate(make_splits(samples, experiment)):
         progress.step()
-        rng = np.random.default_rng([experiment.seed, 1, number])
+        rng = _stream(experiment, 1, number)
         seed = int(rng.integers(2**31))
         visible = visible_labels(samples.Y[train], experiment, features.multilabel, rng)
         if np.isnan(visible).all():
@@ -135,15 +154,22 @@ def one_thread() -> AbstractContextManager[object]:
 
 
 def _outcomes(
-    models: list[Model], experiment: Experiment, trial: Trial, detailed: bool
-) -> tuple[dict[str, Outcome], list[Tuned]]:
+    models: list[Model | OwnModel], experiment: Experiment, trial: Trial, detailed: bool
+) -> tuple[dict[str, Outcome], list[Tuned], dict[str, str]]:
+    """Each model's outcome, tuning's choices, and a note for each of the user's models that failed."""
     with progress.part(0, len(models) + 1):
         values, choices = values_for(trial, experiment)
-    outcomes = {}
+    outcomes, failures = {}, {}
     for done, model in enumerate(models, start=1):
         with progress.part(done, len(models) + 1):
-            outcomes[model.key] = outcome(trial, model, values, detailed and model.key == "method")
-    return outcomes, choices
+            if not isinstance(model, OwnModel):
+                outcomes[model.key] = outcome(trial, model, values, detailed and model.key == "method")
+                continue
+            try:
+                outcomes[model.key] = model.outcome(trial)
+            except ModelFailed as failure:
+                failures[model.key] = failure.args[0]
+    return outcomes, choices, failures
 
 
 @functools.cache
@@ -157,7 +183,7 @@ def _language_model(dataset: Dataset) -> dict[str, str]:
     return {"esm": f"{described.model}@{described.revision}"} if described and described.model else {}
 
 
-def _blank_result(dataset: Dataset, experiment: Experiment, models: list[Model], splits: int) -> Result:
+def _blank_result(dataset: Dataset, experiment: Experiment, models: list[Model | OwnModel], splits: int) -> Result:
     labels, multilabel = dataset.label_names, dataset.kind.multilabel
     data = DataInfo(
         name=dataset.name,
@@ -189,5 +215,10 @@ def _blank_result(dataset: Dataset, experiment: Experiment, models: list[Model],
 
 def _result(blank: Result, said: list[str], pieces: dict[str, list[pd.DataFrame]]) -> Result:
     tables = {name: table(name, pieces[name]) for name in TABLES}
-    traits = tuple(key for key, note in notes.TRAITS.items() if note in said)
+    if failed := set(tables["times"]["model"]) - blank.models.keys():  # in a later split, so its first ones go too
+        for name in ("metrics", "times"):
+            tables[name] = tables[name][~tables[name]["model"].isin(failed)].reset_index(drop=True)
+        tables["predictions"] = tables["predictions"].drop(columns=list(failed))
+    keys = {note.key for note in said if isinstance(note, Message)}
+    traits = tuple(key for key, note in notes.TRAITS.items() if key in keys or note in said)
     return dataclasses.replace(blank, notes=tuple(dict.fromkeys(said)), traits=traits, tables=tables)

@@ -95,7 +95,7 @@ def test_equally_good_models_are_seldom_told_apart(split, groups, repeats):
     data = replace(data, test=group % 2 == 0)
     options = {"labels_per_class": 1} if split == "pool" else {}
     experiment = Experiment("ssrvm", split=split, folds=4, repeats=repeats, **options, **QUICK)
-    result = run(data, experiment, detailed=False, models=["no-skill"])
+    result = run(data, experiment, detailed=False, only=["no-skill"])
     rows = result.tables["predictions"]
     sample, truth = pd.Index(data.ids).get_indexer(rows["id"])[::2], result.matrix("truth")
     claims = 0

@@ -1,7 +1,7 @@
 """One model's lead over another, with an interval that rests on the independent units."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Literal, Self
 
 import numpy as np
 from scipy.special import stdtrit
@@ -9,7 +9,7 @@ from scipy.special import stdtrit
 from ..metrics import per_sample
 from ..result import Result
 
-Finding = Literal["better", "worse", "unclear", "identical"]
+Standing = Literal["better", "worse", "unclear", "identical"]
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Difference:
     high: float
 
     @property
-    def finding(self) -> Finding:
+    def finding(self) -> Standing:
         if self.low == self.high == 0:
             return "identical"
         if self.low > 0:
@@ -41,11 +41,11 @@ class Error:
     variance: float
     freedom: float
 
-    @property
-    def half_width(self) -> float:
+    def half_width(self, comparisons: int = 1) -> float:
+        """Of a 95% interval that holds for so many comparisons at once (Bonferroni)."""
         if self.freedom <= 0:
             return np.inf
-        return float(stdtrit(self.freedom, 0.975) * np.sqrt(self.variance))
+        return float(stdtrit(self.freedom, 1 - 0.025 / comparisons) * np.sqrt(self.variance))
 
     def __add__(self, other: "Error") -> "Error":
         """After Welch and Satterthwaite."""
@@ -80,7 +80,7 @@ def over_test_parts(result: Result, gains: np.ndarray, units: float = np.inf) ->
 
 
 def over_units(gains: list[np.ndarray], units: list[np.ndarray]) -> Error:
-    """The luck of having these units to test on, however often each was tested. Both lists are by split.
+    """The sampling error of having these units to test on, however often each was tested. Both lists are by split.
 
     With wᵢ a test's weight in the mean over splits, the variance is G/(G-1) · Σ_g (Σ_{i∈g} wᵢ(vᵢ - v̄))², where
     G = 1 / Σ_g (Σ_{i∈g} wᵢ)² is the number of units if they are equally large, and less if a few outweigh the rest.
@@ -104,34 +104,48 @@ def same_splits(a: Result, b: Result) -> bool:
     )
 
 
-def _gains(a: Result, model_a: str, b: Result, model_b: str) -> tuple[list[np.ndarray], list[np.ndarray]]:
-    """For each split, the gain on each test sample that can be scored, and that sample's unit."""
-    truth, first, second = a.matrix("truth"), a.matrix(model_a), b.matrix(model_b)
-    split, unit = a.matrix("split")[:, 0], a.matrix("unit")[:, 0]
-    gains, units = [], []
-    for number in a.tables["splits"]["split"]:
-        rows = np.flatnonzero(split == number)
-        scores = [per_sample(truth[rows], model[rows], a.main_metric) for model in (first, second)]
-        gains.append(scores[0] - scores[1])
-        units.append(unit[rows][(truth[rows] == 1).any(axis=1)])
-    return gains, units
+@dataclass(frozen=True, eq=False)
+class SampleScores:
+    """The main metric on each test sample that can be scored: all that an interval needs, and little to keep."""
+
+    values: np.ndarray
+    split: np.ndarray
+    unit: np.ndarray
+
+    @classmethod
+    def of(cls, result: Result, model: str) -> Self:
+        truth, scores = result.matrix("truth"), result.matrix(model)
+        split, unit = (result.matrix(name)[:, 0].astype(np.int32) for name in ("split", "unit"))
+        parts = [split == number for number in result.tables["splits"]["split"]]
+        values = np.concatenate([per_sample(truth[rows], scores[rows], result.main_metric) for rows in parts])
+        scorable = (truth == 1).any(axis=1)
+        return cls(values, split[scorable], unit[scorable])
+
+    def __sub__(self, other: Self) -> Self:
+        return replace(self, values=self.values - other.values)
+
+
+def lead(result: Result, gains: SampleScores, comparisons: int = 1) -> Difference:
+    """The mean of `gains` over the splits of `result`. If it was picked as the largest of many, say of how many."""
+    parts = [gains.split == number for number in result.tables["splits"]["split"]]
+    by_split = np.array([gains.values[rows].mean() if rows.any() else np.nan for rows in parts])
+    means, parts = by_split[~np.isnan(by_split)], [rows for rows in parts if rows.any()]
+    if not len(means):
+        return Difference(0.0, -1.0, 1.0)
+    of_units = over_units([gains.values[rows] for rows in parts], [gains.unit[rows] for rows in parts])
+    of_parts = over_test_parts(result, by_split, len(np.unique(gains.unit)))
+    if of_parts.freedom and not result.experiment.splitter.same_samples:
+        # A few splits can agree by chance, so the interval is never narrower than the units alone allow. Only the
+        # units answer for many comparisons: with a handful of splits, that far tail of t would hide everything.
+        half_width = max(of_parts.half_width(), of_units.half_width(comparisons))
+    elif len(means) > 1:  # the spread between repeats then shows only the chance in the fits
+        half_width = (of_units + Error(means.var(ddof=1) / len(means), len(means) - 1)).half_width(comparisons)
+    else:
+        half_width = of_units.half_width(comparisons)
+    mean = float(means.mean())
+    return Difference(mean, max(mean - half_width, -1.0), min(mean + half_width, 1.0))
 
 
 def difference(a: Result, model_a: str, b: Result, model_b: str) -> Difference:
     """One model's lead over another's, in results that have the `same_splits`."""
-    gains, units = _gains(a, model_a, b, model_b)
-    by_split = np.array([split.mean() if len(split) else np.nan for split in gains])
-    means = by_split[~np.isnan(by_split)]
-    if not len(means):
-        return Difference(0.0, -1.0, 1.0)
-    luck = over_units([split for split in gains if len(split)], units)
-    parts = over_test_parts(a, by_split, len(np.unique(np.concatenate(units))))
-    if parts.freedom and not a.experiment.splitter.same_samples:
-        # A few splits can agree by luck, so the interval is never narrower than the units alone allow.
-        half_width = max(parts.half_width, luck.half_width)
-    elif len(means) > 1:  # the spread between repeats then shows only the luck of the fits
-        half_width = (luck + Error(means.var(ddof=1) / len(means), len(means) - 1)).half_width
-    else:
-        half_width = luck.half_width
-    mean = float(means.mean())
-    return Difference(mean, max(mean - half_width, -1.0), min(mean + half_width, 1.0))
+    return lead(a, SampleScores.of(a, model_a) - SampleScores.of(b, model_b))

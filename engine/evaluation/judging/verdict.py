@@ -5,11 +5,12 @@ from typing import Literal
 
 from ...methods.baselines import BASELINES
 from ..homologues import FLATTERED
+from ..notes import PICKED
 from ..result import Result
-from .intervals import Difference, Finding, difference
+from .intervals import Difference, Standing, difference
 from .words import metric_words
 
-WORDS: dict[Finding, str] = {
+WORDS: dict[Standing, str] = {
     "better": "better than",
     "worse": "worse than",
     "unclear": "not distinguishable from",
@@ -24,7 +25,7 @@ Tone = Literal["good", "mixed", "bad"]
 class Verdict:
     differences: dict[str, Difference]  # the method's lead over each other model
     sentence: str
-    caution: str  # names a plain baseline that clearly beats the method, and whatever flatters the score
+    caution: str  # names a plain baseline or own model that clearly beats the method, and whatever flatters the score
     best: str  # the plain baseline that the sentence leads with
     headline: str  # the sentence without its numbers
     tone: Tone
@@ -36,9 +37,12 @@ def verdict(result: Result) -> Verdict:
     sentence, (headline, tone) = _sentence(result, leads, best), _headline(leads, best)
     cautions = [
         f"“{result.models[model]}” does better than the method."
-        for model in BASELINES
+        for model in (*BASELINES, *result.own_models)
         if model != "no-skill" and model in leads and leads[model].finding == "worse"
     ]
+    cautions += result.failures
+    if result.experiment.picked:
+        cautions.append(PICKED)
     if "homologues" in result.traits:
         cautions.append(FLATTERED)
     if _batch_predicts(result):
