@@ -16,8 +16,8 @@ import numpy as np
 import psutil
 
 from engine import load
-from engine.data.export import as_understood
 from engine.methods import METHODS
+from engine.storage.export import as_table
 from tests.browser.driving import chromium, new_page, serving, settle
 
 from .dashboard import LEVEL
@@ -74,7 +74,7 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, default=MINUTES)
     minutes, problems = parser.parse_args().minutes, list[str]()
     methods = [key for key, method in METHODS.items() if not method.why_not("classes")][-BROWSERS:]
-    whole = as_understood(load("wdbc"))
+    whole = as_table(load("wdbc"))
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         with serving(log := Path(folder, "log.txt")) as (address, process):
             pages = [new_page(browser, address, problems) for _ in methods]

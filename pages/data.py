@@ -8,12 +8,12 @@ import streamlit as st
 from engine.data import summary
 from engine.data.catalogue import ENTRIES, Entry
 from engine.data.dataset import Dataset
-from engine.data.export import as_understood
 from engine.data.loading import load
 from engine.data.names import unique
 from engine.data.proteins.families import has_sequences
 from engine.reporting.charts.data import counts_chart, map_chart
 from engine.reporting.charts.style import Chart
+from engine.storage.export import as_table
 from pages.session import jobs
 from pages.session.state import session
 from pages.views import proteins, receipt, upload_box
@@ -98,7 +98,7 @@ def charts(data: Dataset) -> None:
 
 
 def preview(data: Dataset) -> None:
-    table = as_understood(data, rows=100, features=30)
+    table = as_table(data, rows=100, features=30)
     table.columns = unique(list(table.columns))
     text.heading("The data as it was understood")
     text.caption(f"The first {len(table):,} rows and {min(30, data.X.shape[1])} features. A blank label is unknown.")

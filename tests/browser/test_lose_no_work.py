@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from engine import load
-from engine.data.export import as_understood
+from engine.storage.export import as_table
 
 from .driving import free_port, new_page, serving, settle
 
@@ -24,7 +24,7 @@ os.fsync = lambda file: os.kill(os.getpid(), signal.SIGKILL) if die.exists() els
 
 
 def upload_label_and_pin(page, folder):
-    table = as_understood(load("wdbc"))[:120]
+    table = as_table(load("wdbc"))[:120]
     table.assign(label=table["label"].where(table.index < 60)).to_csv(folder / "biopsies.csv", index=False)
     page.goto("/data?method=consensus&repeats=2&data=golub")
     settle(page)

@@ -9,8 +9,8 @@ import pytest
 from cachetools import TTLCache
 
 from engine import Experiment, load, open_runs, run
-from engine.data.export import as_understood
 from engine.data.loading import Upload
+from engine.storage.export import as_table
 from engine.storage.run_file import SavedRun, pack
 from pages.session import keeper, workspace
 from pages.session.state import Session
@@ -21,7 +21,7 @@ from pages.views.predict import second_file
 
 from ..made_up import made_up
 
-TABLE = as_understood(load("wdbc"))[::6].to_csv(index=False).encode()
+TABLE = as_table(load("wdbc"))[::6].to_csv(index=False).encode()
 
 
 def upload(session, name="../my: cells.csv", content=TABLE):
