@@ -11,7 +11,7 @@ from engine.errors import HalflabelError
 from pages.session import address, jobs, keeper, running
 from pages.session.state import session
 from pages.views import recent
-from pages.widgets import navigation, text
+from pages.widgets import live, navigation, text
 
 UI = Path(__file__).parent / "pages" / "widgets"
 
@@ -45,4 +45,4 @@ def main() -> None:
     address.write(unseen)
 
 
-app = st.App(main, middleware=[Middleware(keeper.TokenCookie)])
+app = st.App(main, routes=[live.ROUTE], middleware=[Middleware(keeper.TokenCookie)])
