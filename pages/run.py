@@ -4,7 +4,7 @@ import streamlit as st
 
 from engine.data.catalogue import ENTRIES
 from engine.evaluation.experiment import PRESETS
-from pages.session import ahead, jobs, running
+from pages.session import jobs, running
 from pages.session.state import methods_for, sample_key, session, title_of
 from pages.views import keep, results
 from pages.widgets import controls, navigation, text
@@ -49,5 +49,3 @@ else:
             text.notice("Learning from the known labels. The first result appears here in a moment.")
     if view:
         results.show_result(view, old, entry.question if entry else "")
-        if not old and view.result.complete:
-            ahead.look_ahead(view.result)

@@ -1,8 +1,8 @@
 """The result that is in view."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from engine.cache import cached_property
 from engine.evaluation.judging.verdict import Verdict, verdict
 from engine.evaluation.result import Result
 from engine.reporting.charts.figures import figures_for
@@ -21,12 +21,6 @@ class Drawn:
     @cached_property
     def verdict(self) -> Verdict:
         return verdict(self.result)
-
-    def prepare(self) -> Verdict:
-        """Work out now what is seen first."""
-        for key in figures_for(self.result).keys() & MAIN:
-            self.chart(key)
-        return self.verdict
 
     def chart(self, key: str) -> Chart:
         if key not in self.charts:

@@ -30,7 +30,6 @@ Publish = Callable[[Any], None]
 Work = Callable[[Publish], Any]
 Status = Literal["running", "done", "cancelled", "failed"]
 
-SPARE = "spare"
 POLL_SECONDS = 0.3
 PAUSE_SECONDS = 0.5  # the longest that a job holds still while its first result is drawn
 REDRAW_SECONDS = 1.5  # drawing takes time from the work, so later partial results wait this long
@@ -44,7 +43,6 @@ class Job:
     share: float = 0.0
     value: Any = None
     error: str = ""
-    spare: bool = False  # nobody waits for it, so it runs only while no other job on the server does
     _news: threading.Event = field(default_factory=threading.Event)
     _drawn: threading.Event = field(default_factory=threading.Event)
 
@@ -58,8 +56,6 @@ class Job:
             self.status = "cancelled"
 
     def _hear(self, share: float) -> None:
-        while self.spare and _working and self.status == "running":
-            time.sleep(0.05)
         if self.status == "cancelled":
             raise progress.Cancelled
         self.share = share
@@ -73,10 +69,6 @@ class Job:
             self._drawn.wait(PAUSE_SECONDS)
 
     def _perform(self, work: Work) -> None:
-        if self.spare or self.value is not None:
-            self._drawn.wait(PAUSE_SECONDS)
-        if not self.spare:
-            _working.add(self)
         try:
             with progress.watching(self._hear):
                 progress.step()
@@ -89,17 +81,13 @@ class Job:
         except Exception:
             logging.getLogger(__name__).exception("A job failed")
             self.error, self.status = text.UNEXPECTED, "failed"
-        _working.discard(self)
         self._news.set()
 
 
-_working: set[Job] = set()  # of all sessions
-
-
 @st.cache_resource(show_spinner=False)
-def _pool(spare: bool) -> ThreadPoolExecutor:
+def _pool() -> ThreadPoolExecutor:
     one_thread()  # for good: the limit is the whole process's, and one job's end must not lift it under another
-    return ThreadPoolExecutor(1 if spare else 16, "halflabel-job")
+    return ThreadPoolExecutor(16, "halflabel-job")
 
 
 def _release(jobs: dict[str, Job]) -> None:
@@ -112,33 +100,25 @@ def _jobs() -> dict[str, Job]:
     return {}
 
 
-def start(slot: str, key: Any, work: Work, patience: float = 0.1, value: Any = None) -> Job:
+def start(slot: str, key: Any, work: Work, patience: float = 0.1) -> Job:
     """The session's job in `slot`. Call it on every redraw: while `key` stays equal, it is the same job.
 
     Another key cancels the slot's job and starts `work(publish)`. A first result that comes within
-    `patience` seconds is waited for, which saves a redraw. `value` is one that is known already.
+    `patience` seconds is waited for, which saves a redraw.
     """
     job = current(slot)
     if job is None or job.key != key:
         forget(slot)
-        job = _jobs()[slot] = Job(slot, key, value=value)
-        _pool(spare=False).submit(job._perform, work)
-        job._news.wait(patience if value is None else 0)
+        job = _jobs()[slot] = Job(slot, key)
+        _pool().submit(job._perform, work)
+        job._news.wait(patience)
     return job
-
-
-def in_spare_time(work: Work) -> None:
-    """Do work that may never be needed, from the end of this redraw until the next begins."""
-    forget(SPARE)
-    job = _jobs()[SPARE] = Job(SPARE, None, spare=True)
-    _pool(spare=True).submit(job._perform, work)
 
 
 @contextmanager
 def drawing() -> Iterator[None]:
     """Wrap each redraw in it, so that the session's jobs make way."""
     held = _jobs()
-    forget(SPARE)
     try:
         yield
     finally:

@@ -2,7 +2,7 @@
 
 from engine.evaluation.run import run
 
-from . import ahead, jobs
+from . import jobs
 from .drawn import Drawn
 from .state import session
 
@@ -24,18 +24,9 @@ def start() -> jobs.Job | None:
     if session().work.find_run(data.fingerprint, experiment):
         jobs.forget(SLOT)
         return None
-    key, known = (data.fingerprint, experiment), ahead.first_look(data, experiment)
-    first = known.result if known else None
-    return jobs.start(SLOT, key, lambda publish: run(data, experiment, on_split=publish), _patience(), first)
-
-
-def _patience() -> float:
-    """Longer if only a slider has moved since a quick result."""
-    shown, chosen = session().drawn, session().experiment
-    if shown is None or shown.result.data.fingerprint != session().dataset.fingerprint:
-        return PATIENCE
-    alike = (shown.result.experiment.method, shown.result.experiment.preset) == (chosen.method, chosen.preset)
-    return ahead.MOST_SECONDS if alike and ahead.is_quick(shown.result) else PATIENCE
+    return jobs.start(
+        SLOT, (data.fingerprint, experiment), lambda publish: run(data, experiment, on_split=publish), PATIENCE
+    )
 
 
 def progress_label(job: jobs.Job) -> str:
@@ -53,8 +44,7 @@ def view(job: jobs.Job | None) -> tuple[Drawn | None, bool]:
     result = listed.result if listed else job.value if job else None
     shown = session().drawn
     if result is not None and (shown is None or shown.result is not result):
-        known = ahead.first_look(session().dataset, experiment)
-        shown = session().drawn = known if known and known.result is result else Drawn(result)
+        shown = session().drawn = Drawn(result)
     if shown is None or shown.result.data.fingerprint != fingerprint:
         return None, False
     return shown, shown.result.experiment != experiment

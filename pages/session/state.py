@@ -79,8 +79,6 @@ class Session:
     dismissed: Reading | None = None  # a failed reading that the user has moved on from
 
     drawn: Drawn | None = None
-    last_moved: str = "missing"
-    first_looks: dict[str, Drawn] = field(default_factory=dict)  # worked out ahead: see `ahead`
     restore_notice: tuple[str, Any] | None = None
     run_file_notice: tuple[str, Any, Result | None] | None = None
 
@@ -202,7 +200,6 @@ class Session:
 
     def change(self, changes: Mapping[str, Value]) -> None:
         self.use_experiment(self.changed(changes))
-        self.last_moved = next(iter(changes), self.last_moved)
 
     def use_method(self, key: str) -> None:
         """Change the method, and keep how it is tested."""

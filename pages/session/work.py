@@ -3,12 +3,12 @@
 import threading
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from engine.cache import cached_property
 from engine.data.dataset import Dataset
 from engine.data.loading import Upload
 from engine.evaluation.experiment import Experiment

@@ -52,14 +52,3 @@ def test_only_messages_meant_for_users_reach_them(error, shown):
 
     job = jobs.start("slot", 1, work, patience=30)
     assert (job.status, job.error) == ("failed", shown)
-
-
-def test_spare_work_waits_while_anybody_has_a_real_job():
-    stopped, order = threading.Event(), []
-    real = jobs.start("slot", 1, endless(stopped), patience=30)
-    with jobs.drawing():
-        jobs.in_spare_time(lambda publish: order.append(stopped.is_set()))
-    time.sleep(0.2)
-    real.cancel()
-    assert jobs.current(jobs.SPARE)._news.wait(30)
-    assert order == [True]

@@ -1,11 +1,9 @@
 import dataclasses
-import time
 from html import escape
 
 import pytest
 
 from engine import Experiment, run, verdict
-from engine.cache import digest
 from engine.evaluation.experiment import OPTIONS
 from engine.methods import METHODS
 
@@ -90,14 +88,3 @@ def test_labels_can_be_kept_per_class_in_place_of_a_share():
     page.button_group("hiding").set_value("missing")
     chosen = finish(page).session_state["session"].drawn.result.experiment
     assert chosen.missing and not chosen.labels_per_class
-
-
-def test_a_neighbouring_position_is_worked_out_ahead_and_is_the_runs_own_first_split():
-    page = run_page(missing=0.5)
-    tab = page.session_state["session"]
-    near = tab.changed({"missing": 0.55})
-    key, deadline = digest(tab.dataset.fingerprint, near), time.monotonic() + 60
-    while key not in tab.first_looks:
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    assert tab.first_looks[key].result.per_split("method").tolist() == [run(tab.dataset, near).per_split("method")[0]]
