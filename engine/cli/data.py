@@ -63,9 +63,9 @@ def _inspect(arguments: argparse.Namespace) -> None:
     check_outputs({"--out": (out, TABLE)}, [*arguments.data, arguments.test])
     dataset = load_from(arguments)
     if out:
-        from ..data.export import as_understood
+        from ..storage.export import as_table
 
-        write_table(out, as_understood(dataset))
+        write_table(out, as_table(dataset))
     facts = {
         "task": dataset.task,
         "samples": dataset.n_samples,

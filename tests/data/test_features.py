@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from engine import Experiment, run
-from engine.data.export import as_understood, safe_csv
+from engine.storage.export import as_table, safe_csv
 
 from .study import (
     COUNTS,
@@ -69,12 +69,12 @@ def test_names_are_text(first):
     ):
         data = opened(*files)
         check(data, ids, genes=genes)
-        written = pd.read_csv(io.StringIO(safe_csv(as_understood(data))), dtype=str, keep_default_na=False)
+        written = pd.read_csv(io.StringIO(safe_csv(as_table(data))), dtype=str, keep_default_na=False)
         assert [name.lstrip("'") for name in written["id"]] == ids
 
 
 def test_formulas_are_exported_as_text():
-    written = safe_csv(as_understood(opened(table(["=2+2", *IDS[1:]], genes=["@SUM(A1)", *GENES[1:]]))))
+    written = safe_csv(as_table(opened(table(["=2+2", *IDS[1:]], genes=["@SUM(A1)", *GENES[1:]]))))
     assert written.startswith("id,label,'@SUM(A1),BRCA1") and "\n'=2+2,normal," in written
 
 
