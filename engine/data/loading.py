@@ -81,6 +81,8 @@ def _from_catalogue(entry: catalogue.Entry, receipt: Receipt) -> Dataset:
         receipt.warn(entry.note, "labels")
     if entry.test_rows:
         dataset = replace(dataset, test=np.isin(np.arange(dataset.n_samples), range(*entry.test_rows)))
+    if entry.symbols and len(symbols := catalogue.symbols_of(entry)) == len(dataset.feature_names):
+        dataset = replace(dataset, symbols=symbols)
     names = tuple(entry.classes.get(name, name) for name in dataset.label_names)
     return replace(dataset, name=entry.key, label_names=names)
 
