@@ -43,6 +43,7 @@ class Dataset:
     cautions: tuple[str, ...] = ()  # those of the notes that are to be checked
     recipe: Recipe | None = None  # how the files were read, so that others can be read alike
     proteins: ProteinSet | None = None  # if the features come from proteins
+    file_rows: np.ndarray | None = None  # for each row of X, its place among the samples of the one main file
 
     @property
     def kind(self) -> TaskKind:
@@ -60,7 +61,7 @@ class Dataset:
     def rows(self, rows: Sequence[int] | np.ndarray) -> Self:
         """Only these samples. Not for bags, whose rows of `X` are instances."""
         rows = np.asarray(rows, dtype=int)
-        arrays = {name: getattr(self, name) for name in ("X", "Y", "groups", "pairs", "test", "batches")}
+        arrays = {name: getattr(self, name) for name in ("X", "Y", "groups", "pairs", "test", "batches", "file_rows")}
         return replace(
             self,
             ids=tuple(self.ids[row] for row in rows),

@@ -10,6 +10,7 @@ from os.path import commonprefix
 from typing import NamedTuple
 
 _FILE_ENDING = re.compile(r"(?i)\.(mzx?ml|raw|d|wiff2?|dia|[bs]am|cel|f(ast)?q|fcs|txt|gz)(?![^\W_])")
+_GUARDED_FORMULA = re.compile(r"(?s)'\s*[=+\-@＝＋－＠].*(?<!')")  # as our own CSV files guard it
 
 
 def words_of(name: str) -> str:
@@ -18,11 +19,13 @@ def words_of(name: str) -> str:
 
 
 def tidy(text: str) -> str:
-    """Without stray spaces, invisible marks or the ="007" that guards an ID from Excel; accents in one form."""
+    """Without stray spaces, invisible marks or what guards text from Excel (="007", '=x); accents in one form."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", re.sub("[\xad\u200b\u200e\u200f\u2060\ufeff]", "", text))
     if text.startswith('="') and text.find('"', 2) == len(text) - 1:
         text = text[2:-1]
+    elif text.startswith("'") and _GUARDED_FORMULA.fullmatch(text):
+        text = text[1:]
     return " ".join(text.split())
 
 

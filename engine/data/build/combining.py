@@ -15,7 +15,12 @@ from ..receipt import Receipt, count, some
 
 
 def on_labels(dataset: Dataset, names: tuple[str, ...], multilabel: bool, receipt: Receipt) -> Dataset:
-    """The data set with exactly these labels. A sample of some other class becomes unlabelled."""
+    """The data set with these labels. Other classes follow them, since a sample must never lose its own."""
+    wanted = set(map(level, names))
+    foreign = tuple(name for name in dataset.label_names if level(name) not in wanted)
+    if foreign:
+        receipt.warn(f"The training data lacks these labels, so they are never predicted: {some(foreign)}.", "labels")
+    names += () if multilabel or dataset.kind.multilabel else foreign
     columns = {level(name): column for name, column in zip(dataset.label_names, dataset.Y.T, strict=True)}
     columns |= dict(zip(dataset.label_names, dataset.Y.T, strict=True))
     says_no = not multilabel or (dataset.recipe is not None and dataset.recipe.labels.absent == "no")
@@ -25,9 +30,6 @@ def on_labels(dataset: Dataset, names: tuple[str, ...], multilabel: bool, receip
         Y[:, j] = columns.get(name, columns.get(level(name), absent))
     if not multilabel:
         Y[~(Y == 1).any(axis=1)] = np.nan
-    wanted = set(map(level, names))
-    if foreign := [name for name in dataset.label_names if level(name) not in wanted]:
-        receipt.warn(f"Labels that the training data lacks are ignored: {some(foreign)}.", "labels")
     return replace(dataset, Y=Y, label_names=names)
 
 
@@ -86,6 +88,7 @@ def with_test_part(train: Dataset, test: Dataset, receipt: Receipt) -> Dataset:
         groups=_groups(train, test, receipt),
         proteins=_proteins(train, test, unique(train.ids + ids)),
         batches=None if train.batches is None else np.append(train.batches, later_batches),
+        file_rows=None,
         test=np.arange(size + test.n_samples) >= size,
         annotations={name: cells + test.annotations.get(name, blank) for name, cells in train.annotations.items()},
     )

@@ -167,6 +167,7 @@ def _as_bags(dataset: Dataset, table: Table, bag: str, receipt: Receipt) -> Data
     receipt.say(f"{count(len(cells), 'row')} form {count(len(ids), 'bag')}, by {bag}.", "layout")
     Y = np.fmax.reduceat(dataset.Y[order], starts) if dataset.Y.size else dataset.Y[starts]
     firsts = dataset.rows(order[starts])
+    firsts = replace(firsts, file_rows=np.asarray(dataset.file_rows)[order])
     return replace(firsts, task="bags", X=dataset.X[order], Y=Y, ids=tuple(ids), bags=numbers[order])
 
 
@@ -207,6 +208,7 @@ def dataset_of(table: Table, recipe: Recipe, receipt: Receipt) -> Dataset:
         imputation="low" if "impute-low" in recipe.transform.steps else "median",
         max_missing=MOST_MISSING if "drop-missing" in recipe.transform.steps else 1.0,
         recipe=recipe,
+        file_rows=np.delete(np.arange(len(table) + len(recipe.blanks)), list(recipe.blanks)),
     )
     if recipe.keys.bag:
         return _as_bags(dataset, table, recipe.keys.bag, receipt)

@@ -214,7 +214,7 @@ def _opening(source: str) -> Iterator[None]:
         raise HalflabelError(f"{source} cannot be opened: {error.strerror}.") from error
 
 
-def _paths(source: str) -> list[Path]:
+def paths_of(source: str) -> list[Path]:
     """The file, or the three files of a 10x Genomics folder."""
     if os.path.isfile(source):  # noqa: PTH113 (never raises)
         return [Path(source)]
@@ -235,7 +235,7 @@ def _unread(source: Source) -> list[File]:
     if isinstance(source, str | os.PathLike):
         files = []
         with _opening(name):
-            for path in _paths(name):
+            for path in paths_of(name):
                 with path.open("rb") as stream:
                     files.append(File(path.name, stream.read(_HEAD), name, str(path.parent.resolve()), path))
         return files
