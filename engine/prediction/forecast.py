@@ -1,7 +1,7 @@
 """How well predictions will do: cross-validation on the known labels, by `run` itself."""
 
 import dataclasses
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
@@ -39,6 +39,21 @@ def out_of_fold(dataset: Dataset, forecast: Result) -> tuple[np.ndarray, np.ndar
     rows = forecast.tables["predictions"].iloc[:: len(forecast.data.labels)]
     samples = pd.Index(dataset.ids).get_indexer(rows["id"].tolist())
     return samples, rows["split"].to_numpy(), forecast.matrix("method")
+
+
+def confusions(truth: np.ndarray, answer: np.ndarray, labels: Sequence[str]) -> pd.DataFrame:
+    """How many held-out samples of each class (a row) were predicted as each class (a column)."""
+    held, counts = ~np.isnan(truth[:, 0]), np.zeros((len(labels), len(labels)), int)
+    np.add.at(counts, (truth[held, 0].astype(int), answer[held, 0]), 1)
+    return pd.DataFrame(counts, pd.Index(labels, name="class"), pd.Index(labels, name="predicted"))
+
+
+def recalls(truth: np.ndarray, answer: np.ndarray, labels: Sequence[str], multilabel: bool) -> pd.DataFrame:
+    """class, held_out, right, recall: how many of each class's or label's held-out examples were found."""
+    wanted = 1 if multilabel else np.arange(len(labels))
+    held, right = (truth == wanted).sum(axis=0), ((truth == wanted) & (answer == wanted)).sum(axis=0)
+    recall = right / np.where(held > 0, held, np.nan)
+    return pd.DataFrame({"class": labels, "held_out": held, "right": right, "recall": recall})
 
 
 def expectation(forecast: Result | None, where: str = "held-out known labels") -> str:

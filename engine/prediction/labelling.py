@@ -1,27 +1,38 @@
-"""Labels given after the file was read."""
+"""Which labels count: those given after the file was read, and those that a trial sets aside."""
 
 import dataclasses
-from collections.abc import Sequence
-from typing import Protocol
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from ..data.dataset import Dataset
 from ..data.names import tidy
+from ..errors import Message
+from ..evaluation.experiment import Experiment
+from ..evaluation.hiding import hide, keep_per_class
+
+PAGE_LABELS = "page-labels"  # the key of the note that tells of them
 
 
-class Edit(Protocol):
-    """Sample `id` has `label` (value 1), lacks it (0), or is unknown again (None)."""
+@dataclass(frozen=True)
+class LabelEdit:
+    """One label given in the page."""
 
-    @property
-    def id(self) -> str: ...
-    @property
-    def label(self) -> str: ...
-    @property
-    def value(self) -> int | None: ...
-    @property
-    def origin(self) -> str: ...
+    step: int  # edits made by one action share it, and are undone together
+    id: str  # the sample's
+    label: str  # its class, or one of its labels
+    value: int | None  # 1: it has that label; 0: it lacks it; None: unknown again
+    origin: str  # how it was given, such as "typed" or "lasso"
+
+
+def with_kept_labels(dataset: Dataset, experiment: Experiment, hidden: float = 0.0) -> Dataset:
+    """What a trial leaves of the labels: the experiment's number per class, or all but the share `hidden`."""
+    rng = np.random.default_rng([experiment.seed, 3])
+    if experiment.labels_per_class:
+        return dataclasses.replace(dataset, Y=keep_per_class(dataset.Y, experiment.labels_per_class, rng))
+    return dataclasses.replace(dataset, Y=hide(dataset.Y, hidden, False, rng)) if hidden else dataset
 
 
 def spelled_like(typed: str, names: Sequence[str]) -> str:
@@ -32,8 +43,11 @@ def spelled_like(typed: str, names: Sequence[str]) -> str:
     return next((known for known in names if " ".join(known.split()).casefold() == name.casefold()), name)
 
 
-def with_edits(dataset: Dataset, edits: Sequence[Edit]) -> Dataset:
-    """The data set with these labels, the later over the earlier and none over its own. A new name is a new class."""
+def with_edits(dataset: Dataset, edits: Sequence[LabelEdit]) -> Dataset:
+    """The data set with these labels, the later over the earlier and none over its own. A new name is a new class.
+
+    A note says so, and goes with the data into every result, report and run file.
+    """
     if not (latest := _latest(dataset, edits)):
         return dataset
     names = tuple(dict.fromkeys([*dataset.label_names, *(edit.label for edit in latest if edit.value == 1)]))
@@ -47,11 +61,24 @@ def with_edits(dataset: Dataset, edits: Sequence[Edit]) -> Dataset:
         if not dataset.kind.multilabel:
             Y[row] = np.arange(len(names)) == column_of[edit.label] if edit.value else np.nan
         elif edit.label in column_of:
-            Y[row, column_of[edit.label]] = np.nan if edit.value is None else edit.value
-    return dataclasses.replace(dataset, Y=Y, label_names=names)
+            Y[row, column_of[edit.label]] = edit.value
+    unit, own = dataset.kind.unit, dataset.labelled.sum()
+    note = Message(
+        f"Labels given in the page are used for {len({edit.id for edit in latest}):,} {unit}, "
+        f"beside those of {own:,} in the file.",
+        key=PAGE_LABELS,
+    )
+    return dataclasses.replace(dataset, Y=Y, label_names=names, notes=(*dataset.notes, note))
 
 
-def label_table(dataset: Dataset, edits: Sequence[Edit]) -> pd.DataFrame:
+def history(dataset: Dataset, edits: Sequence[LabelEdit]) -> Iterator[Dataset]:
+    """The data set as it stood after each step, from the last one back to the file's own labels."""
+    for step in sorted({edit.step for edit in edits}, reverse=True):
+        yield with_edits(dataset, [edit for edit in edits if edit.step <= step])
+    yield dataset
+
+
+def label_table(dataset: Dataset, edits: Sequence[LabelEdit]) -> pd.DataFrame:
     """id, label, [value,] origin: every known label in the samples' order. Its origin is "file" or an edit's."""
     edited, multilabel = with_edits(dataset, edits), dataset.kind.multilabel
     origins = {(edit.id, edit.label): edit.origin for edit in _latest(dataset, edits)}
@@ -63,7 +90,7 @@ def label_table(dataset: Dataset, edits: Sequence[Edit]) -> pd.DataFrame:
     return table.assign(origin=[origins.get(pair, "file") for pair in pairs])
 
 
-def _latest(dataset: Dataset, edits: Sequence[Edit]) -> list[Edit]:
+def _latest(dataset: Dataset, edits: Sequence[LabelEdit]) -> list[LabelEdit]:
     """The last edit of each entry that the data set does not know.
 
     Edits outlast a trial in which the file's labels were set aside, and must not replace those once they are back.
@@ -71,14 +98,14 @@ def _latest(dataset: Dataset, edits: Sequence[Edit]) -> list[Edit]:
     multilabel = dataset.kind.multilabel
     row_of, column_of = _places(dataset.ids), _places(dataset.label_names)
 
-    def known(edit: Edit) -> bool:
+    def known(edit: LabelEdit) -> bool:
         row = dataset.Y[row_of[edit.id]]
         if multilabel:
             return edit.label in column_of and not np.isnan(row[column_of[edit.label]])
         return not np.isnan(row).all()
 
     latest = {(edit.id, edit.label if multilabel else ""): edit for edit in edits}
-    return [edit for edit in latest.values() if not known(edit)]
+    return [edit for edit in latest.values() if edit.value is not None and not known(edit)]
 
 
 def _places(names: Sequence[str]) -> dict[str, int]:

@@ -1,6 +1,7 @@
 """Fit on every known label, and answer for the samples that have none."""
 
 import dataclasses
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -19,10 +20,11 @@ from . import suggestions
 from .calibration import calibrate, uncalibrated
 from .candidates import COVERAGE, checked_coverage, class_candidates, label_candidates
 from .evidence import evidence_for
-from .forecast import expectation, forecast_cautions
+from .forecast import confusions, expectation, forecast_cautions, recalls
+from .labelling import PAGE_LABELS, LabelEdit, with_edits, with_kept_labels
 from .markers import COUNTS_NOTE, marker_table
-from .table import answers, true_answers, with_status
-from .training import Training, train, with_kept_labels
+from .table import answers, own_labels, with_status
+from .training import Training, train
 from .unfamiliarity import unfamiliar_clusters, unfamiliarity
 
 MOST_CLUSTERS, PER_CLUSTER = 3, 2  # that are named, and the samples suggested from each
@@ -38,6 +40,9 @@ class Prediction:
     candidates_mean: str
     reliability: pd.DataFrame  # stated, observed, predictions; empty unless calibrated
     forecast: Result | None  # cross-validation on the known labels, if they allow any
+    recall: pd.DataFrame  # class, held_out, right, recall; NaN for a class that could not be tested
+    confusions: pd.DataFrame  # held-out samples: a row per class, a column per predicted class; not for several labels
+    set_aside: pd.Series | None  # in a trial, for each row of `table` the label that was kept from the fit, if one was
     expect: str
     cautions: tuple[str, ...]  # what speaks against relying on the predictions
     label_next: pd.DataFrame  # rank, id, ..., why
@@ -65,18 +70,21 @@ def predict(
     *,
     new: Dataset | None = None,
     coverage: float = COVERAGE,
+    edits: Sequence[LabelEdit] = (),
+    hide: float = 0.0,
     on_progress: progress.Callback | None = None,
 ) -> Prediction:
     """Predict the samples of `dataset`, or those of `new`, which `load_like(dataset, ...)` reads.
 
-    The experiment's split, repeats and share of hidden labels play no part. With `labels_per_class`, only that
-    many labels count as known.
+    The experiment's split, repeats and share of hidden labels play no part. Its `labels_per_class`, or `hide`, makes
+    this a trial, which keeps some of the file's labels from the fit. `edits` are never kept from it.
     """
     coverage = checked_coverage(coverage)
     unhidden = dataclasses.replace(experiment, missing=0.0, labels_per_class=0, split="given", rivals=False)
     with progress.watching(on_progress), one_thread():
         with progress.part(0, 2):
-            training = train(with_kept_labels(dataset, experiment), unhidden, new)
+            training = train(with_edits(with_kept_labels(dataset, experiment, hide), edits), unhidden, new)
+            training = dataclasses.replace(training, given=with_edits(dataset, edits))
         with progress.part(2, 4):
             evidence = evidence_for(training)
         with progress.part(3, 4):
@@ -96,7 +104,10 @@ def predict(
     plain = answers(training, confidence).assign(**evidence.columns)
     table = with_status(plain, training, candidates, strangeness)
     # Only a fit that lacked a label may doubt it.
-    checkable = plain[plain["known"].notna()] if new or forecast else plain[:0]
+    multilabel, tested = dataset.kind.multilabel, (training.held_out, training.decisions.answer, training.labels)
+    learnable = plain["known"].notna() if multilabel else plain["known"].isin(training.labels)
+    checkable = plain[learnable] if new or forecast else plain[:0]
+    aside = own_labels(training.new or training.given, training.labels).where(table["known"].isna())
     return Prediction(
         table=table,
         calibrated=calibrated,
@@ -104,12 +115,15 @@ def predict(
         candidates_mean=candidates_mean,
         reliability=calibration.reliability,
         forecast=forecast,
+        recall=recalls(*tested, multilabel),
+        confusions=pd.DataFrame() if multilabel else confusions(*tested),
+        set_aside=aside if aside.notna().any() else None,
         expect=" ".join([expectation(forecast), *evidence.expect]),
         cautions=tuple(dict.fromkeys([*cautions, *_about_clusters(training, clusters)])),
         label_next=_next(training, table[[*plain, "runner_up", "status"]], clusters),
         check_labels=_doubts(checkable, calibrated),
         instances=evidence.instances,
-        notes=(*_about_hiding(dataset, experiment, training, table), *_notes(training)),
+        notes=(*_about_labels(experiment, training, table["predicted"], aside), *_notes(training)),
         training=training,
     )
 
@@ -160,17 +174,16 @@ def _doubts(known: pd.DataFrame, calibrated: bool) -> pd.DataFrame:
     return _ranked(doubts.iloc[suggestions.doubt_order(confidence, agrees)])
 
 
-def _about_hiding(dataset: Dataset, experiment: Experiment, training: Training, table: pd.DataFrame) -> list[str]:
-    if experiment.missing:
-        return ["Predictions use every known label: none was hidden."]
-    if not (aside := int(dataset.labelled.sum() - training.dataset.labelled.sum())):
-        return []
-    note = f"Only {experiment.labels_per_class} labels per class were used, and those of {aside:,} samples set aside."
-    if training.new:
-        return [note]
-    really = true_answers(dataset, table)
-    recovered = (table["predicted"] == really)[table["known"].isna() & really.notna()].mean()
-    return [f"{note} The predictions agree with {recovered:.0%} of them."]
+def _about_labels(experiment: Experiment, training: Training, predicted: pd.Series, aside: pd.Series) -> list[str]:
+    """Which labels the fit had, where those are not just the file's."""
+    notes = [note for note in training.given.notes if getattr(note, "key", "") == PAGE_LABELS]
+    if kept_back := int((training.given.labelled & ~training.dataset.labelled).sum()):
+        note = f"This is a trial: the labels of {kept_back:,} {training.given.kind.unit} were kept from the fit."
+        if (tried := aside.notna()).any():
+            agreeing = (predicted[tried] == aside[tried]).mean()
+            note += f" The predictions agree with {agreeing:.0%} of them. The column final keeps every label of yours."
+        return [note, *notes]
+    return ["Predictions use every known label: none was hidden.", *notes] if experiment.missing else notes
 
 
 def _notes(training: Training) -> tuple[str, ...]:

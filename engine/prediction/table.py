@@ -15,15 +15,11 @@ STATUSES = ("confident", "ambiguous", "unfamiliar")
 def answers(training: Training, confidence: np.ndarray) -> pd.DataFrame:
     """id, [label,] known, predicted, confidence: a row per asked sample, or per sample and label."""
     asked, labels, answer = training.asked, training.labels, training.decisions.answer[training.rows]
+    known = own_labels(asked, labels)
     if asked.kind.multilabel:
-        known = pd.DataFrame(asked.Y, columns=asked.label_names).reindex(columns=labels).to_numpy(dtype=float)
-        columns = {
-            "label": labels * asked.n_samples,
-            "known": pd.array(known.ravel(), dtype="Int8"),
-            "predicted": answer.ravel(),
-        }
+        columns = {"label": labels * asked.n_samples, "known": known, "predicted": answer.ravel()}
     else:
-        columns = {"known": class_names(asked.Y, asked.label_names), "predicted": _names(labels, answer[:, 0])}
+        columns = {"known": known, "predicted": _names(labels, answer[:, 0])}
     ids = np.repeat(np.array(asked.ids, dtype=object), answer.shape[1])
     return pd.DataFrame({"id": ids, **columns, "confidence": confidence[training.rows].ravel()})
 
@@ -47,14 +43,23 @@ def with_status(
         listed = np.array([";".join(names[mask]) for names, mask in zip(ranked, kept, strict=True)], dtype=object)
     strange = np.repeat(unfamiliarity[rows], len(table) // len(rows))
     status = np.select([strange > 1, several], [2, 1], 0)
+    own = own_labels(training.new or training.given, labels)
     added = {
-        "final": table["known"].where(table["known"].notna(), table["predicted"]),
+        "final": own.where(own.notna(), table["known"].where(table["known"].notna(), table["predicted"])),
         "runner_up": runner_up,
         "status": _names(STATUSES, status),
         "candidates": listed,
         "unfamiliarity": strange,
     }
     return pd.concat([table, pd.DataFrame(added | named_scores)], axis=1)
+
+
+def own_labels(dataset: Dataset, labels: Sequence[str]) -> pd.Series:
+    """For each row of the table, what `dataset` knows. With several labels, there is a row for each of `labels`."""
+    if not dataset.kind.multilabel:
+        return pd.Series(class_names(dataset.Y, dataset.label_names))
+    columns = pd.DataFrame(dataset.Y, columns=dataset.label_names).reindex(columns=labels)
+    return pd.Series(columns.to_numpy(dtype=float).ravel(), dtype="Int8")
 
 
 def class_names(Y: np.ndarray, names: tuple[str, ...]) -> np.ndarray:

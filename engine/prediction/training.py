@@ -12,7 +12,6 @@ from ..data.build.combining import stacked
 from ..data.dataset import Dataset
 from ..errors import HalflabelError
 from ..evaluation.experiment import Experiment
-from ..evaluation.hiding import keep_per_class
 from ..evaluation.inputs.features import Features
 from ..evaluation.result import Result
 from ..evaluation.run import check, values_for
@@ -23,13 +22,15 @@ from ..methods.baselines import BASELINES
 from ..methods.parameters import Value
 from .calibration import Decisions
 from .forecast import cross_validate, out_of_fold
+from .labelling import with_kept_labels as with_kept_labels
 
 
 @dataclass(frozen=True, eq=False)
 class Training:
     """Arrays have a row for each sample of `both`: the data set's, then any new ones."""
 
-    dataset: Dataset
+    given: Dataset  # with every label that the user has given, also those that a trial sets aside
+    dataset: Dataset  # as the fit had it
     new: Dataset | None
     both: Dataset
     experiment: Experiment
@@ -71,17 +72,10 @@ class Training:
         return self.trial.features.embedding
 
 
-def with_kept_labels(dataset: Dataset, experiment: Experiment) -> Dataset:
-    """The data set with only the experiment's number of labels per class, as if the rest had never been known."""
-    if not experiment.labels_per_class:
-        return dataset
-    rng = np.random.default_rng([experiment.seed, 3])
-    return dataclasses.replace(dataset, Y=keep_per_class(dataset.Y, experiment.labels_per_class, rng))
-
-
 def train(
     dataset: Dataset, experiment: Experiment, new: Dataset | None = None, baselines: Collection[str] = BASELINES
 ) -> Training:
+    given = dataset
     if not new or method_named(experiment.method).sees_test:
         dataset = _with_unlabelled_in_view(dataset)
     both, n = _joined(dataset, new), dataset.n_samples
@@ -113,7 +107,20 @@ def train(
     decisions, notes = Decisions.of(scores, dataset.kind.multilabel), notes + fitted.notes
     components = bool(fitted.representation.components)
     return Training(
-        dataset, new, both, experiment, trial, values, forecast, known, scores, decisions, fold, components, notes
+        given,
+        dataset,
+        new,
+        both,
+        experiment,
+        trial,
+        values,
+        forecast,
+        known,
+        scores,
+        decisions,
+        fold,
+        components,
+        notes,
     )
 
 

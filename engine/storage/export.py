@@ -3,6 +3,7 @@
 import gzip
 import io
 import re
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -11,18 +12,38 @@ from scipy import sparse
 
 from ..data.dataset import Dataset
 from ..data.formats.files import check_cells
+from ..data.receipt import some
 from ..errors import HalflabelError
 
 EXCEL_ROWS, EXCEL_COLUMNS = 2**20 - 1, 2**14  # below the header
+EXCEL_CELL, CUT = 2**15 - 1, " [cut off]"  # characters
+BOM = "\ufeff"
 
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
-_SIGNED_NUMBER = re.compile(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+# What a spreadsheet would run. After a sign that takes a call, a link, a string or a sum: + and -Dox_0 are mere names.
+_FORMULA = re.compile(r"""(?s)\s*([=＝@＠].|[+\-＋－](.*[(（|!\[="&]|[-+\s]*[\d.]+\s*[-+*/^][-+*/^\d.\s]*\d\s*$))""")
 
 
 def _safe(value: Any) -> Any:
-    if isinstance(value, str) and _FORMULA.match(value) and not _SIGNED_NUMBER.fullmatch(value):
-        return "'" + value
-    return value
+    return "'" + value if isinstance(value, str) and _FORMULA.match(value) else value
+
+
+def _texts(frame: pd.DataFrame) -> Iterator[str]:
+    columns = [frame.iloc[:, position].unique() for position, dtype in enumerate(frame.dtypes) if dtype.kind in "OU"]
+    return (value for values in (frame.columns, *columns) for value in values if isinstance(value, str))
+
+
+def changes(frame: pd.DataFrame, ending: str = ".csv") -> str:
+    """What a file with this ending cannot hold exactly, in a sentence. Empty if it holds everything."""
+    if ending == ".xlsx":
+        if not any(len(text) > EXCEL_CELL for text in _texts(frame)):
+            return ""
+        return f"Text was cut off at the {EXCEL_CELL:,} characters that an Excel cell holds. A .csv file keeps it all."
+    if not (formulas := list(dict.fromkeys(text[:30] for text in _texts(frame) if _FORMULA.match(text)))):
+        return ""
+    return (
+        f"Text that a spreadsheet would run as a formula is saved with an apostrophe before it: {some(formulas, 3)}. "
+        "Halflabel reads it back as it was. For other programs, .xlsx and .h5ad files hold it exactly."
+    )
 
 
 def safe_frame(frame: pd.DataFrame) -> pd.DataFrame:
@@ -36,7 +57,14 @@ def safe_frame(frame: pd.DataFrame) -> pd.DataFrame:
 
 def safe_csv(frame: pd.DataFrame, separator: str = ",") -> str:
     """`safe_frame` as CSV, without the index. Missing values are empty, so the ID `NA` stays itself."""
-    return safe_frame(frame).to_csv(index=False, sep=separator, lineterminator="\n")
+    text = safe_frame(frame).to_csv(index=False, sep=separator, lineterminator="\n")
+    return text if text.isascii() else BOM + text  # without the mark, Excel does not take it for UTF-8
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> int:
+    """Never as a formula or a link."""
+    fitting = text if len(text) <= EXCEL_CELL else text[: EXCEL_CELL - len(CUT)] + CUT
+    return sheet.write_string(row, column, fitting, *style)
 
 
 def workbook(frame: pd.DataFrame) -> bytes:
@@ -51,7 +79,7 @@ def workbook(frame: pd.DataFrame) -> bytes:
     file = io.BytesIO()
     with xlsxwriter.Workbook(file, {"in_memory": True, "nan_inf_to_errors": True}) as book:
         sheet = book.add_worksheet()
-        sheet.add_write_handler(str, type(sheet).write_string)  # never as a formula or a link
+        sheet.add_write_handler(str, _write_text)
         sheet.write_row(0, 0, frame.columns, book.add_format({"bold": True}))
         sheet.freeze_panes(1, 1)
         for number, (_, column) in enumerate(frame.items()):
@@ -63,8 +91,10 @@ def table_file(frame: pd.DataFrame, ending: str) -> bytes:
     """The content of a file with this ending: .xlsx, .tsv, or else CSV; compressed if .gz follows."""
     if ending == ".xlsx":
         return workbook(frame)
-    text = safe_csv(frame, "\t" if ending.startswith(".tsv") else ",").encode()
-    return gzip.compress(text, mtime=0) if ending.endswith(".gz") else text
+    text = safe_csv(frame, "\t" if ending.startswith(".tsv") else ",")
+    if ending.endswith(".gz"):  # no spreadsheet opens these
+        return gzip.compress(text.removeprefix(BOM).encode(), mtime=0)
+    return text.encode()
 
 
 def as_table(dataset: Dataset, rows: int | None = None, features: int | None = None) -> pd.DataFrame:

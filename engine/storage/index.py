@@ -10,7 +10,7 @@ from ..data.tasks import Task
 from ..evaluation.result import DataInfo
 from ..methods.parameters import Value
 
-FORMAT, VERSION, INDEX = "halflabel-runs", 2, "halflabel.json"
+FORMAT, VERSION, INDEX = "halflabel-runs", 3, "halflabel.json"
 
 
 class RunEntry(BaseModel):
@@ -26,6 +26,7 @@ class RunEntry(BaseModel):
     traits: tuple[str, ...] = ()
     tables: list[str]
     dataset: PositiveInt | None
+    coverage: Annotated[float, Field(gt=0, lt=1)]
 
 
 class ProteinsEntry(BaseModel, from_attributes=True):
@@ -53,3 +54,4 @@ class Index(BaseModel):
     version: PositiveInt = VERSION
     runs: list[RunEntry] = []
     datasets: list[DatasetEntry] = []
+    messages: list[tuple[str, str, str]] = []  # the words, flag and key of each note that has a flag or a key

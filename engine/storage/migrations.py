@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -19,7 +20,16 @@ def _from_version_1(index: dict[str, Any]) -> None:
         dataset |= {"cautions": [], "imputation": "median", "max_missing": 1.0, "proteins": None}
 
 
-_STEPS = {1: _from_version_1}  # each takes an index of that version to the next
+def _from_version_2(index: dict[str, Any]) -> None:
+    """Version 2 kept no coverage, and a note's flag was part of its words."""
+    for run in index["runs"]:
+        run["coverage"] = 0.9
+    noted = [*index["runs"], *(run["data"] for run in index["runs"]), *index["datasets"]]
+    flagged = (re.fullmatch(r"(?s)(.*) \((--[a-z][^()]*)\)\.", note) for part in noted for note in part["notes"])
+    index["messages"] = [(f"{found[1]}.", found[2], "") for found in flagged if found]
+
+
+_STEPS = {1: _from_version_1, 2: _from_version_2}  # each takes an index of that version to the next
 
 
 def migrated(index: dict[str, Any]) -> dict[str, Any]:

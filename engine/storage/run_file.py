@@ -6,6 +6,7 @@ import os
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Self, TypeVar
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from pydantic import ValidationError
@@ -13,23 +14,49 @@ from pydantic import ValidationError
 from ..cache import digest
 from ..data.dataset import Dataset
 from ..data.roles import checked
-from ..errors import HalflabelError
+from ..errors import HalflabelError, Message
 from ..evaluation.judging.verdict import verdict
 from ..evaluation.metrics import METRICS
-from ..evaluation.result import TABLES, Result, table
+from ..evaluation.result import TABLES, DataInfo, Result, table
 from ..methods import METHODS
+from ..prediction.candidates import COVERAGE
+from ..prediction.labelling import LabelEdit, history, with_edits
 from .archive import Archive
 from .datasets import read_dataset, write_dataset
 from .index import FORMAT, INDEX, VERSION, DatasetEntry, Index, RunEntry
 from .migrations import experiment_for, migrated
+from .page_labels import COLUMNS, edits_in, edits_table
 from .writing import write_atomically
+
+Noted = TypeVar("Noted", Dataset, DataInfo, Result)
 
 
 @dataclass(frozen=True, eq=False)
 class SavedRun:
     result: Result
     name: str = ""
-    dataset: Dataset | None = None  # stored only if given
+    dataset: Dataset | None = None  # stored only if given; it has the labels of `edits` too
+    unedited: Dataset | None = None  # the same without them
+    edits: tuple[LabelEdit, ...] = ()
+    coverage: float = COVERAGE  # of its predictions
+
+    @classmethod
+    def of(
+        cls, result: Result, name: str, as_read: Dataset | None, edits: Iterable[LabelEdit], coverage: float = COVERAGE
+    ) -> Self:
+        """A run with its data as that was read, and the labels given in the page since."""
+        edits = tuple(edits) if as_read else ()
+        return cls(result, name, as_read and with_edits(as_read, edits), as_read, edits, coverage)
+
+    @property
+    def as_read(self) -> Dataset | None:
+        return self.unedited or self.dataset
+
+    @property
+    def is_consistent(self) -> bool:
+        """Whether the run used this data, with as many of the page's labels as had been given by then."""
+        stages = history(self.as_read, self.edits) if self.as_read else None
+        return stages is None or any(data.fingerprint == self.result.data.fingerprint for data in stages)
 
 
 def save_runs(path: str | os.PathLike[str], *runs: Result | SavedRun) -> None:
@@ -41,6 +68,7 @@ def pack(runs: Iterable[SavedRun]) -> bytes:
     """A run file's content. A data set that several runs share is stored once."""
     index, buffer = Index(), io.BytesIO()
     stored: dict[str, int] = {}
+    notes: list[str] = []
     with ZipFile(buffer, "w", ZIP_DEFLATED, compresslevel=1) as file:
         archive = Archive(file)
 
@@ -56,13 +84,19 @@ def pack(runs: Iterable[SavedRun]) -> bytes:
         for number, run in enumerate(runs, start=1):
             result = run.result
             verdict(result)  # as on opening
-            if run.dataset and run.dataset.fingerprint != result.data.fingerprint:
+            if run.dataset and not run.is_consistent:
                 raise HalflabelError(f"The data to store, {run.dataset.name}, is not the data that the run used.")
-            fields = vars(result) | {"name": run.name, "dataset": run.dataset and number_of(run.dataset)}
+            data = run.as_read
+            fields = vars(result) | {"name": run.name, "dataset": data and number_of(data), "coverage": run.coverage}
             fields |= {"experiment": result.experiment.to_json(), "models": result.models.items()}
             index.runs.append(RunEntry.model_validate(fields | {"tables": result.tables.keys()}))
             for name, frame in result.tables.items():
                 archive.write_table(f"runs/{number}/{name}", frame)
+            if run.edits:
+                archive.write_table(f"runs/{number}/page-labels", edits_table(run.edits))
+            notes += [*result.notes, *result.data.notes, *(data.notes if data else ())]
+        told = dict.fromkeys(note for note in notes if isinstance(note, Message) and (note.flag or note.key))
+        index.messages = [(note.plain, note.flag, note.key) for note in told]
         if not index.runs:
             raise HalflabelError("There is no run to save.")
         archive.write_json(INDEX, index.model_dump())
@@ -101,13 +135,22 @@ def _damage(error: Exception) -> str:
 
 def _runs(archive: Archive) -> list[SavedRun]:
     index = _index(archive)
+    messages: dict[str, str] = {note: note for note in (Message(*parts) for parts in index.messages)}
+
+    def with_messages(noted: Noted) -> Noted:
+        lists = {name: getattr(noted, name) for name in ("notes", "cautions") if hasattr(noted, name)}
+        return dataclasses.replace(noted, **{name: tuple(messages.get(n, n) for n in lists[name]) for name in lists})
+
     datasets = [read_dataset(archive, f"data/{number}", entry) for number, entry in enumerate(index.datasets, start=1)]
-    runs = []
+    datasets, runs = list(map(with_messages, datasets)), []
     for number, entry in enumerate(index.runs, start=1):
+        result, labels = _result(archive, f"runs/{number}", entry), f"runs/{number}/page-labels"
+        result = dataclasses.replace(with_messages(result), data=with_messages(result.data))
+        edits = edits_in(archive.read_table(labels, COLUMNS)) if f"{labels}.csv" in archive else ()
         dataset = datasets[entry.dataset - 1] if entry.dataset else None
-        if dataset and dataset.fingerprint != entry.data.fingerprint:
+        runs.append(SavedRun.of(result, entry.name, dataset, edits, entry.coverage))
+        if not runs[-1].is_consistent:
             raise ValueError("the data in it is not the data that its runs used")
-        runs.append(SavedRun(_result(archive, f"runs/{number}", entry), entry.name, dataset))
     if not runs:
         raise ValueError("it holds no run")
     return runs

@@ -1,16 +1,16 @@
 """Labels given after the file was read."""
 
-from collections import namedtuple
+from functools import partial
 
 import numpy as np
 import pytest
 
-from engine.prediction.labelling import label_table, spelled_like, with_edits
+from engine.prediction.labelling import LabelEdit, label_table, spelled_like, with_edits
 
 from ..made_up import made_up
 from .test_predict import blanked, classes_of
 
-Edit = namedtuple("Edit", "id label value origin")
+Edit = partial(LabelEdit, 1)
 
 
 def test_later_labels_win_a_new_name_is_a_new_class_and_each_keeps_its_origin():

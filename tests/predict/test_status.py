@@ -126,8 +126,10 @@ def test_labels_per_class_sets_the_other_labels_aside(count):
     found = predict(data, Experiment("consensus", labels_per_class=count))
     known = found.table["known"]
     assert known.value_counts().tolist() == [count] * 3
-    assert found.table.equals(predict(blanked(data, known.isna().to_numpy()), CONSENSUS).table)
-    assert f"{300 - 3 * count} samples set aside" in found.notes[0] and "100% of them" in found.notes[0]
+    blind = predict(blanked(data, known.isna().to_numpy()), CONSENSUS).table
+    assert found.table.drop(columns="final").equals(blind.drop(columns="final"))
+    assert found.table["final"].tolist() == classes_of(data).tolist()
+    assert f"{300 - 3 * count} samples were kept from the fit" in found.notes[0] and "100% of them" in found.notes[0]
 
 
 @pytest.mark.parametrize("storage", [np.array, sparse.csr_array])

@@ -256,7 +256,7 @@ def test_a_run_whose_settings_are_gone_or_out_of_range_still_opens_and_says_so()
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        (lambda index: index.update(version=3, runs="anything"), "format version 3.*Update Halflabel"),
+        (lambda index: index.update(version=4, runs="anything"), "format version 4.*Update Halflabel"),
         (lambda index: index.update(version="one"), "damaged"),
         (lambda index: index.update(format="other"), "not a Halflabel run file"),
         (lambda index: index.update(runs=[]), "holds no run"),
