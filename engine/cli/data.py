@@ -69,7 +69,7 @@ def _inspect(arguments: argparse.Namespace) -> None:
     facts = {
         "task": dataset.task,
         "samples": dataset.n_samples,
-        **({} if dataset.bags is None else {"instances": len(dataset.X)}),
+        **({} if dataset.bags is None else {"instances": dataset.X.shape[0]}),
         "features": len(dataset.feature_names),
         "labels": list(dataset.label_names),
         "unlabelled": int((~dataset.labelled).sum()),

@@ -11,6 +11,8 @@ from scipy import sparse
 
 from .. import progress
 from ..cache import cached_property
+from .headings import map_axis
+from .numbers import parse
 from .proteins.protein_set import ProteinSet
 from .recipe import Recipe
 from .tasks import TASKS, Task, TaskKind
@@ -74,10 +76,28 @@ class Dataset:
         """One row per sample: `X`, or each bag's mean over the values it has."""
         if self.bags is None:
             return self.X
+        if sparse.issparse(self.X):
+            shares = (1 / np.bincount(self.bags)[self.bags]).astype(self.X.dtype)
+            return (sparse.csr_array((shares, (self.bags, np.arange(len(shares))))) @ self.X).toarray().astype(float)
         starts = np.flatnonzero(np.diff(self.bags, prepend=-1))
         present = np.isfinite(self.X)
         counts = np.add.reduceat(present, starts, dtype=float)
         return np.add.reduceat(np.where(present, self.X, 0), starts) / np.where(counts > 0, counts, np.nan)
+
+    @property
+    def map_columns(self) -> list[str]:
+        """The annotations that are coordinates on a map of the file's own."""
+        return list(filter(map_axis, self.annotations))
+
+    @cached_property
+    def maps(self) -> dict[str, np.ndarray]:
+        """The file's own UMAP and t-SNE, each samples by 2. A sample that is not on one has NaN."""
+        axes = {map_axis(name): self.annotations[name] for name in reversed(self.map_columns)}
+        return {
+            kind: np.hstack([parse(axes[kind, axis], 1, "point")[0] for axis in "12"])
+            for kind in ("UMAP", "t-SNE")
+            if self.bags is None and (kind, "1") in axes and (kind, "2") in axes
+        }
 
     @cached_property
     def fingerprint(self) -> str:

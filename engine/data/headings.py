@@ -85,6 +85,12 @@ annotates_rows = _named(rf"{_ID}|{_COUNTED}|metadata .+|(entrez|ncbi|taxon).*|ge
 annotates_genes = _named(rf"{_ID}|{_GENE_ID}|(ncbi|taxon).*|{_PLACE}|{_SIZE}|{_TEXT}|{_SUMMARY}")
 
 
+def map_axis(name: str) -> tuple[str, str] | None:
+    """("UMAP", "1") for UMAP_1, X_umap 1 or umap.x."""
+    found = re.fullmatch(r"(?:.+ )?(umap|t ?sne) ?([12xy])", words_of(name)) if len(name) < 40 else None
+    return found and ("UMAP" if found[1] == "umap" else "t-SNE", "1" if found[2] in "1x" else "2")
+
+
 def marks_label(name: str) -> bool:
     """Whether the column is called label:NAME, as in our own exports."""
     return name.lower().startswith("label:")

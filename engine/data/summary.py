@@ -26,7 +26,7 @@ def facts(dataset: Dataset) -> list[Fact]:
     unit = dataset.kind.unit.capitalize()
     found = [Fact(unit, f"{dataset.n_samples:,}", "Each gets one prediction.")]
     if dataset.bags is not None:
-        found.append(Fact("Instances", f"{len(dataset.X):,}", "The rows inside the bags."))
+        found.append(Fact("Instances", f"{dataset.X.shape[0]:,}", "The rows inside the bags."))
     if dataset.pairs is not None:
         found.append(Fact("Proteins", f"{len(np.unique(dataset.pairs)):,}", "The different proteins in the pairs."))
     found += [

@@ -107,11 +107,9 @@ def _sparse_matrix(table: SparseTable, recipe: Recipe, receipt: Receipt) -> Any:
     _say_features(table, features, sources[sources >= 0], receipt)
     X = table.features(sources)
     if sparse.issparse(X):
-        if recipe.keys.bag or features.categories:
-            raise HalflabelError(
-                f"{table.file} is too large for bags or for features that are categories. Keep fewer features, "
-                "or choose an embedding (--layer)."
-            )
+        if features.categories:
+            too_large = f"{table.file} is too large for features that are categories."
+            raise HalflabelError(f"{too_large} Keep fewer features, or choose an embedding.", "--layer")
         gaps = " The features that it lacks count as 0." if (sources < 0).any() else ""
         receipt.say(f"The matrix stays sparse, with {count(X.nnz, 'stored value')}.{gaps}", "features")
     values = X.data if sparse.issparse(X) else X

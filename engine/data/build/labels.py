@@ -13,6 +13,7 @@ from ..numbers import GAP
 from ..receipt import Receipt, count, some
 from ..recipe import Labels, Names
 
+MAX_CLASSES = 500  # each is a model of its own in most methods
 _MAY_MEAN_UNLABELLED = ("none", "nd", "unclassified", "undetermined", "unassigned", "indeterminate", "ni", "99", "-9")
 
 
@@ -75,6 +76,12 @@ def _classes(table: Table, labels: Labels, receipt: Receipt) -> tuple[np.ndarray
         raise HalflabelError(
             f"{table.file}: {target} has {len(names):,} different values ({some(names.values(), 3)}) in "
             f"{known:,} samples, so it is a measurement or an ID. Choose a column of classes (--target)."
+        )
+    if len(names) > MAX_CLASSES:
+        raise HalflabelError(
+            f"{table.file}: {target} has {len(names):,} classes; the limit is {MAX_CLASSES}. Merge the rare ones, or "
+            "choose a coarser column.",
+            "--target",
         )
     check_cells(f"The label matrix of {table.file}", len(cells) * len(names))
     _say_classes(labels, dict(zip(cells, keys, strict=True)), names, receipt)

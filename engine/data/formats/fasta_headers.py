@@ -10,9 +10,9 @@ from ..cells import levels, term_marks
 from ..names import tidy
 from ..numbers import GAP
 from ..receipt import Receipt, some
+from .format import DATABASES, Proteins
 from .grid import table_of
 from .header import Row
-from .sequences import DATABASES, Proteins
 from .table import Table, picked
 
 NAME = "protein"

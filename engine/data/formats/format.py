@@ -4,20 +4,53 @@ import math
 import re
 from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
+import numpy as np
+
+from ...errors import HalflabelError
 from ..receipt import Receipt
 from .files import File
 from .table import Table
 
-if TYPE_CHECKING:
-    from .sequences import Proteins
+DATABASES = ("sp", "tr", "gi", "ref", "gb", "emb", "dbj", "pdb", "lcl", "gnl")  # a name may start with these
+
+
+class Listing(NamedTuple):
+    name: str
+    file: str
+    header: str
+
+    @property
+    def aliases(self) -> list[str]:
+        """UniProt's sp|P04637|P53_HUMAN answers to either part and to its gene, NP_000537.3 to NP_000537."""
+        first, *parts = self.name.split("|")
+        parts = parts if first in DATABASES else [first, *parts]
+        return [*filter(None, parts), *re.findall(r" GN=(\S+)", self.header), re.sub(r"\.\d\d?$", "", self.name)]
+
+
+@dataclass
+class Proteins:
+    sequences: dict[str, str] = field(default_factory=dict)
+    pssms: dict[str, np.ndarray] = field(default_factory=dict)
+    ready: dict[str, np.ndarray] = field(default_factory=dict)  # the user's own features, in place of sequences
+    ready_names: tuple[str, ...] = ()
+    listings: list[Listing] = field(default_factory=list)  # as in the files; `sequences` holds their aliases too
+
+    @property
+    def names(self) -> set[str]:
+        return {*self.sequences, *self.ready}
+
+    def add(self, file: str, name: str, sequence: str, header: str = "") -> None:
+        self.listings.append(Listing(name, file, header or name))
+        if self.sequences.setdefault(name, sequence) != sequence:
+            raise HalflabelError(f"{file} has two different sequences called {name}. Rename one.")
 
 
 @dataclass
 class Contents:
     table: Table  # the measurements
-    proteins: "Proteins"
+    proteins: Proteins
     sheets: list[Table] = field(default_factory=list)  # other files, which must join
 
 

@@ -3,51 +3,17 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from pathlib import PurePath
-from typing import NamedTuple
 
 import numpy as np
 
 from ...errors import HalflabelError
 from ..proteins.descriptors import RESIDUES
 from .files import File
-from .format import Format, opens_with
+from .format import Format, Proteins, opens_with
 
-DATABASES = ("sp", "tr", "gi", "ref", "gb", "emb", "dbj", "pdb", "lcl", "gnl")  # a name may start with these
 LISTED = re.compile(r'"?([^\s,;"]+)"?[\t,; ]+"?([A-Z*]+)"?\s*')
 _PSSM_ROW = re.compile(r"\s*(\d+)\s+([A-Za-z*])\s(.*)")
-
-
-class Listing(NamedTuple):
-    name: str
-    file: str
-    header: str
-
-    @property
-    def aliases(self) -> list[str]:
-        """UniProt's sp|P04637|P53_HUMAN answers to either part and to its gene, NP_000537.3 to NP_000537."""
-        first, *parts = self.name.split("|")
-        parts = parts if first in DATABASES else [first, *parts]
-        return [*filter(None, parts), *re.findall(r" GN=(\S+)", self.header), re.sub(r"\.\d\d?$", "", self.name)]
-
-
-@dataclass
-class Proteins:
-    sequences: dict[str, str] = field(default_factory=dict)
-    pssms: dict[str, np.ndarray] = field(default_factory=dict)
-    ready: dict[str, np.ndarray] = field(default_factory=dict)  # the user's own features, in place of sequences
-    ready_names: tuple[str, ...] = ()
-    listings: list[Listing] = field(default_factory=list)  # as in the files; `sequences` holds their aliases too
-
-    @property
-    def names(self) -> set[str]:
-        return {*self.sequences, *self.ready}
-
-    def add(self, file: str, name: str, sequence: str, header: str = "") -> None:
-        self.listings.append(Listing(name, file, header or name))
-        if self.sequences.setdefault(name, sequence) != sequence:
-            raise HalflabelError(f"{file} has two different sequences called {name}. Rename one.")
 
 
 def records(file: File) -> Iterator[tuple[str, str]]:

@@ -2,7 +2,6 @@
 
 import io
 import re
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -25,7 +24,7 @@ def _parsed(file: File) -> Any:
     with extra("fcs", file.name):
         from flowio import FlowData
 
-    with damage_reported(file.name, "an FCS file"), warnings.catch_warnings(action="ignore"):
+    with damage_reported(file.name, "an FCS file"):
         # Many instruments are one byte off on where the data end, and some append a second copy of them.
         return FlowData(io.BytesIO(file.data), ignore_offset_error=True, nextdata_offset=0)
 

@@ -2,13 +2,15 @@
 
 import io
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from ....errors import HalflabelError, extra
+from ...headings import map_axis
 from ...receipt import Receipt, some
 from ..files import File, check_cells
 from ..format import Format
@@ -44,16 +46,20 @@ def _chosen(file: str, places: Mapping[str, str], receipt: Receipt) -> str:
     return places[name]
 
 
-def _annotated(place: str, values: Any, part: Callable[[str], Any]) -> Annotated:
-    """`part` gives obs, var or raw/var."""
+def _annotated(place: str, values: Any, part: Callable[[str], Any], embeddings: Iterable[str]) -> Annotated:
+    """`part` gives what lies at a place, such as obs or raw/var. The file's own maps join the facts on its cells."""
+    maps = {name: np.asarray(part(f"obsm/{name}")) for name in embeddings if map_axis(f"{name} 1")}
+    obs = part("obs").assign(
+        **{f"{name} {j + 1}": xy[:, j] for name, xy in maps.items() for j in range(xy.shape[1])[:2]}
+    )
     if not place.startswith("obsm/"):
-        return Annotated(values, part("obs"), part("raw/var" if place == "raw/X" else "var"))
+        return Annotated(values, obs, part("raw/var" if place == "raw/X" else "var"))
     if isinstance(values, pd.DataFrame):
         values = values.select_dtypes(["number", "bool"])
-        return Annotated(values.to_numpy(float), part("obs"), pd.DataFrame(index=values.columns))
+        return Annotated(values.to_numpy(float), obs, pd.DataFrame(index=values.columns))
     values = values.reshape(values.shape[0], -1)
     names = [f"{place.removeprefix('obsm/')} {j + 1}" for j in range(values.shape[1])]
-    return Annotated(values, part("obs"), pd.DataFrame(index=names))
+    return Annotated(values, obs, pd.DataFrame(index=names))
 
 
 def _in_memory(file: str, cells: Any, receipt: Receipt) -> Annotated:
@@ -68,7 +74,7 @@ def _in_memory(file: str, cells: Any, receipt: Receipt) -> Annotated:
     if hasattr(values, "to_memory"):  # backed by its file
         values = values.to_memory()
     # A sparse matrix may be put in order and transformed in place, and this one is the caller's.
-    return _annotated(place, values.copy() if sparse.issparse(values) else values, part)
+    return _annotated(place, values.copy() if sparse.issparse(values) else values, part, cells.obsm)
 
 
 def _stored_matrix(file: str, stored: Any) -> Any:
@@ -92,7 +98,7 @@ def _in_file(file: File, receipt: Receipt) -> Annotated:
             places = _places("X" in store, "raw/X" in store, store.get("layers", {}), store.get("obsm", {}))
             place = _chosen(file.name, places, receipt)
             values = _stored_matrix(file.name, store[place])
-            return _annotated(place, values, lambda part: anndata.io.read_elem(store[part]))
+            return _annotated(place, values, lambda part: anndata.io.read_elem(store[part]), store.get("obsm", ()))
         # Before anndata 0.7 the parts referred to each other, so such a file is read whole.
         if "h5sparse_shape" in store["X"].attrs:
             check_stored(file.name, store["X"].attrs["h5sparse_shape"], len(store["X/data"]))

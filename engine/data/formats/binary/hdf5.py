@@ -1,7 +1,6 @@
 """What the formats on HDF5 have in common: h5ad, 10x Genomics and BIOM."""
 
 import io
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NoReturn
@@ -31,8 +30,9 @@ def opened(file: File, kind: str = "an HDF5 file") -> Iterator[Any]:
 
     with (
         damage_reported(file.name, kind),
-        warnings.catch_warnings(action="ignore"),  # on old layouts and repeated names, which are dealt with later
-        h5py.File(file.path or io.BytesIO(file.data), "r", locking=False if file.path else None) as store,
+        # Opened by name, HDF5 refuses a file that this process has open in another way, as a backed AnnData has.
+        file.path.open("rb") if file.path else io.BytesIO(file.data) as stream,
+        h5py.File(stream, "r") as store,
     ):
         if not file.path and store.visititems(_lies_elsewhere):  # uploads never lead to this machine's files
             raise HalflabelError(f"{file.name} keeps some of its values in other files. Save it as one whole file.")

@@ -5,7 +5,6 @@ vectors and columns that share a name, and would fail on a model or a function t
 """
 
 import re
-import warnings
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
@@ -157,7 +156,7 @@ def objects(file: File, receipt: Receipt | None = None) -> dict[str, Value]:
     """By name, as R would have it: `study$x` for an item of a list. An .rds file's object is named like the file."""
     from rdata import parser
 
-    with damage_reported(file.name, "an R data file"), warnings.catch_warnings(action="ignore"):
+    with damage_reported(file.name, "an R data file"):
         workspace = file.head.startswith(b"RD")
         try:
             top = parser.parse_data(file.data, extension=".rda" if workspace else ".rds").object
