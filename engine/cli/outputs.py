@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 import tempfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -27,9 +28,9 @@ def ending_of(path: Path) -> str:
     return found.group() if found else ""
 
 
-def check_outputs(outputs: Mapping[str, tuple[Path | None, Endings]], inputs: Iterable[str | None]) -> None:
+def check_outputs(outputs: Mapping[str, tuple[Path | None, Endings]], inputs: Iterable[str | Path | None]) -> None:
     """Raise unless each flag's file has one of its endings, can be written, and is no input or other output."""
-    taken = {f"the input {name}": Path(name) for name in inputs if name and Path(name).exists()}
+    taken = {f"the input {path}": path for name in inputs if name for path in _files_of(str(name))}
     for flag, (path, endings) in outputs.items():
         if path is None:
             continue
@@ -45,10 +46,25 @@ def check_outputs(outputs: Mapping[str, tuple[Path | None, Endings]], inputs: It
 
 def write_table(path: Path, table: "pd.DataFrame") -> None:
     """Write `table` in the one of the TABLE formats that the name asks for."""
-    from ..storage.export import table_file
+    from ..storage.export import changes, table_file
     from ..storage.writing import write_atomically
 
     write_atomically(path, table_file(table, ending_of(path)))
+    if changed := changes(table, ending_of(path)):
+        print(f"{path}: {changed}", file=sys.stderr)
+
+
+def _files_of(name: str) -> list[Path]:
+    """What an input stands for: a data set's files, those that are read from a folder, or itself."""
+    from ..data.catalogue.entries import ENTRIES, local_file
+    from ..data.formats.files import paths_of
+
+    if entry := ENTRIES.get(name):
+        return [path for file in entry.files if (path := local_file(entry, file["name"]))]
+    try:
+        return paths_of(name)
+    except HalflabelError:  # reading it will say why
+        return []
 
 
 def _same(a: Path, b: Path) -> bool:

@@ -2,8 +2,6 @@
 
 import io
 import shutil
-import warnings
-from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -11,43 +9,69 @@ from typing import Any, BinaryIO
 import numpy as np
 import pandas as pd
 
-from ..data.names import tidy
+from ..data.dataset import Dataset
 from ..errors import HalflabelError, extra
+from .writing import uninterrupted
 
 
-def write_annotated(source: Path | bytes, target: BinaryIO, table: pd.DataFrame) -> list[str]:
-    """Copy `source` into the empty file `target`, and add the columns of `table` by its `id`. Gives their names."""
-    with extra("h5ad", "Writing an h5ad file"):
-        import anndata
-        import h5py
+def write_annotated(source: Path | bytes, target: BinaryIO, table: pd.DataFrame, samples: Dataset) -> list[str]:
+    """Copy `source` into the empty file `target`, and add the columns of `table`. Gives their names.
 
-    with source.open("rb") if isinstance(source, Path) else io.BytesIO(source) as file, warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # on old layouts and repeated names
-        with h5py.File(file) as original:
-            current = original["obs"].attrs.get("encoding-version") == "0.2.0"
-        file.seek(0)
-        if current:
+    `table` holds the predictions for `samples`, which were read from `source`.
+    """
+    with uninterrupted(), extra("h5ad", "Writing an h5ad file"):
+        import anndata  # noqa: F401
+        import h5py  # noqa: F401
+
+    with source.open("rb") if isinstance(source, Path) else io.BytesIO(source) as file:
+        with uninterrupted():
+            rewritten = _rewrite_if_old(file, target)
+        if not rewritten:
+            file.seek(0)
             shutil.copyfileobj(file, target)
-        else:  # the layouts of anndata before 0.8 take no further column
-            with h5py.File(target, "w") as copy:
-                anndata.io.write_elem(copy, "/", anndata.read_h5ad(file))
-        with h5py.File(target, "r+") as copy:
-            stored = copy["obs"]
-            obs = anndata.io.read_elem(stored)
-            columns = _new_columns(table, obs)
-            for name, values in columns.items():
-                anndata.io.write_elem(stored, name, values)
-            stored.attrs["column-order"] = [*obs.columns, *columns]
+    with uninterrupted():
+        return _add_columns(target, table, samples)
+
+
+def _rewrite_if_old(file: BinaryIO, target: BinaryIO) -> bool:
+    """The layouts of anndata before 0.8 take no further column."""
+    import anndata
+    import h5py
+
+    with h5py.File(file) as original:
+        if original["obs"].attrs.get("encoding-version") == "0.2.0":
+            return False
+    with h5py.File(target, "w") as copy:
+        anndata.io.write_elem(copy, "/", anndata.read_h5ad(file))
+    return True
+
+
+def _add_columns(target: BinaryIO, table: pd.DataFrame, samples: Dataset) -> list[str]:
+    import anndata
+    import h5py
+
+    with h5py.File(target, "r+") as copy:
+        stored = copy["obs"]
+        obs = anndata.io.read_elem(stored)
+        columns = _new_columns(table, samples, obs)
+        for name, values in columns.items():
+            anndata.io.write_elem(stored, name, values)
+        stored.attrs["column-order"] = [*obs.columns, *columns]
     return list(columns)
 
 
-def _new_columns(table: pd.DataFrame, obs: pd.DataFrame) -> dict[str, Any]:
+def _new_columns(table: pd.DataFrame, samples: Dataset, obs: pd.DataFrame) -> dict[str, Any]:
+    """By row and never by name: IDs may come from any column, be repeated, or look like another column's."""
+    if samples.file_rows is None or samples.file_rows.max() >= len(obs):
+        raise HalflabelError("The samples are not the cells of this one h5ad file. Save the predictions as .csv.")
     if "label" in table:  # a row per sample and label becomes a column per label
         wide = table.pivot(index="id", columns="label", values=["final", "status", "score"])
         wide = wide.reindex(table["id"].unique()).infer_objects()
         table = wide.set_axis([f"{what}:{label}" for what, label in wide.columns], axis=1).reset_index()
-    rows = _rows_of(table["id"].tolist(), obs)
-    table = table.drop(columns="id").set_axis(rows).reindex(range(len(obs)))  # cells that were set aside stay empty
+    if samples.bags is not None:  # every cell gets its bag's answer
+        table = table.iloc[samples.bags]
+    # Cells that were left out stay empty.
+    table = table.drop(columns="id").set_axis(samples.file_rows).reindex(range(len(obs)))
     names = _free_names(list(table.columns), {obs.index.name or "_index", *obs.columns})
     return {name: _stored(column) for name, (_, column) in zip(names, table.items(), strict=True)}
 
@@ -58,18 +82,6 @@ def _stored(column: pd.Series) -> Any:
         return column.to_numpy(float, na_value=np.nan)
     codes, names = pd.factorize(column, sort=True)
     return pd.Categorical.from_codes(codes, pd.Index(map(str, names), dtype=object))
-
-
-def _rows_of(ids: Sequence[str], obs: pd.DataFrame) -> np.ndarray:
-    """Where each sample stands in the file: by the cells' names, or by whichever column gave the IDs."""
-    for values in (obs.index, *(column for _, column in obs.items())):
-        names = pd.Index([tidy(str(value)) for value in values])
-        if names.is_unique and ((rows := names.get_indexer(ids)) >= 0).all():
-            return rows
-    # Repeated names were made unique by a suffix when the file was read, in the file's order.
-    if len(ids) == len(obs) and all(map(str.startswith, ids, map(tidy, map(str, obs.index)))):
-        return np.arange(len(obs))
-    raise HalflabelError("The samples' IDs do not match the cells of the h5ad file. Save the predictions as .csv.")
 
 
 def _free_names(wanted: list[str], taken: set[str]) -> list[str]:

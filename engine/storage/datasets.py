@@ -27,6 +27,8 @@ def write_dataset(archive: Archive, folder: str, dataset: Dataset) -> None:
     archive.write_table(f"{folder}/samples", _frame(samples))
     archive.write_table(f"{folder}/labels", pd.DataFrame(dataset.Y, columns=dataset.label_names))
     _write_features(archive, folder, dataset)
+    if dataset.file_rows is not None:
+        archive.write_table(f"{folder}/rows", _frame({"row": dataset.file_rows}))
     if dataset.annotations:
         archive.write_table(f"{folder}/annotations", _frame(dict(dataset.annotations)))
     if dataset.recipe:
@@ -43,7 +45,7 @@ def read_dataset(archive: Archive, folder: str, entry: DatasetEntry) -> Dataset:
     lengths = {len(samples), len(labels), *map(len, annotations.values())}
     if len(lengths) > 1 or sum(sizes) != X.shape[0] or min(sizes) < 1:
         raise ValueError("the tables of its data differ in length")
-    recipe = f"{folder}/recipe.json"
+    recipe, rows = f"{folder}/recipe.json", f"{folder}/rows"
     return Dataset(
         **entry.model_dump(exclude={"proteins"}),
         X=X,
@@ -58,6 +60,7 @@ def read_dataset(archive: Archive, folder: str, entry: DatasetEntry) -> Dataset:
         test=samples["test"].to_numpy() if "test" in samples else None,
         batches=np.array(samples["batch"].tolist()) if "batch" in samples else None,
         annotations=annotations,
+        file_rows=archive.read_table(rows, {"row": int})["row"].to_numpy() if f"{rows}.csv" in archive else None,
         recipe=RECIPE.validate_python(archive.read_json(recipe)) if recipe in archive else None,
         proteins=_read_proteins(archive, folder, entry.proteins) if entry.proteins else None,
     )

@@ -20,7 +20,9 @@ EXCEL_CELL, CUT = 2**15 - 1, " [cut off]"  # characters
 BOM = "\ufeff"
 
 # What a spreadsheet would run. After a sign that takes a call, a link, a string or a sum: + and -Dox_0 are mere names.
-_FORMULA = re.compile(r"""(?s)\s*([=＝@＠].|[+\-＋－](.*[(（|!\[="&]|[-+\s]*[\d.]+\s*[-+*/^][-+*/^\d.\s]*\d\s*$))""")
+_RUN = r"""[=＝@＠].|[+\-＋－](.*[(（|!\[="&]|[-+\s]*[\d.]+\s*[-+*/^][-+*/^\d.\s]*\d\s*$)"""
+_LOOKS_GUARDED = r"'+\s*[=+\-@＝＋－＠]"  # our reader would take its apostrophe off
+_FORMULA = re.compile(rf"\s*({_RUN})|{_LOOKS_GUARDED}", re.DOTALL)
 
 
 def _safe(value: Any) -> Any:

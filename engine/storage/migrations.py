@@ -3,12 +3,30 @@
 import contextlib
 import dataclasses
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
+from ..data.catalogue import ENTRIES
 from ..errors import HalflabelError
 from ..evaluation.experiment import Experiment
 from ..methods import method_named
+
+WORKSPACE_VERSION = 2
+
+
+def _without_guessed_scale(roles: Mapping[str, Any], sources: Sequence[str]) -> dict[str, Any]:
+    """Release 0.2 left a file's values as they were unless told otherwise, and had a switch for log-CPM."""
+    roles = dict(roles)
+    if (log_cpm := roles.pop("log_cpm", None)) is not None or (sources and sources[0] not in ENTRIES):
+        roles.setdefault("transform", "log-cpm" if log_cpm else "none")
+    return roles
+
+
+def migrated_workspace(index: dict[str, Any]) -> dict[str, Any]:
+    """The work.json of any release, as one of the current. The first had no version."""
+    if "version" not in index:
+        index["roles"] = _without_guessed_scale(index.get("roles", {}), list(index.get("files", ())))
+    return {"version": WORKSPACE_VERSION} | index
 
 
 def _from_version_1(index: dict[str, Any]) -> None:
@@ -22,6 +40,8 @@ def _from_version_1(index: dict[str, Any]) -> None:
 
 def _from_version_2(index: dict[str, Any]) -> None:
     """Version 2 kept no coverage, and a note's flag was part of its words."""
+    for data in [*(run["data"] for run in index["runs"]), *index["datasets"]]:
+        data["roles"] = _without_guessed_scale(data["roles"], data["sources"])
     for run in index["runs"]:
         run["coverage"] = 0.9
     noted = [*index["runs"], *(run["data"] for run in index["runs"]), *index["datasets"]]

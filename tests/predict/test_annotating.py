@@ -1,6 +1,8 @@
 """The copy of an h5ad file with the predictions in it."""
 
+import io
 import os
+import signal
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +11,7 @@ import pytest
 from scipy import sparse
 
 from engine import Experiment, load, load_like, predict
+from engine.storage.annotating import write_annotated
 
 from ..made_up import made_up
 from .test_command import halflabel
@@ -66,6 +69,54 @@ def test_a_second_file_is_the_one_that_is_copied_even_with_repeated_names(cells)
     new.write_h5ad("new.h5ad")
     assert halflabel("predict", "cells.h5ad", *CONSENSUS, "--new", "new.h5ad", "--out", "named.h5ad") == 0
     assert anndata.read_h5ad("named.h5ad").obs["final"].tolist() == truth[:19:-1]
+
+
+def test_answers_go_back_by_row_when_the_ids_are_the_row_names_in_another_order(cells):
+    made, truth = cells
+    made.obs_names = pd.Index(map(str, range(60)), dtype=object)
+    made.obs["cell_id"] = np.random.default_rng(0).permutation(60)
+    made.write_h5ad("cells.h5ad")
+    assert halflabel("predict", "cells.h5ad", *CONSENSUS, "--id", "cell_id", "--out", "named.h5ad") == 0
+    assert anndata.read_h5ad("named.h5ad").obs["final"].tolist() == truth
+
+
+def test_each_cell_gets_the_answer_for_its_bag(cells):
+    made, truth = cells
+    made.obs = made.obs[["type"]].assign(patient=[f"{name[0]}{row // 6}" for row, name in enumerate(truth)])
+    made.write_h5ad("cells.h5ad")
+    bags = ("--method", "msemil", "--target", "type", "--bag", "patient", "--folds", 2)
+    assert halflabel("predict", "cells.h5ad", *bags, "--out", "named.h5ad") == 0
+    assert anndata.read_h5ad("named.h5ad").obs["final"].tolist() == truth
+
+
+class Troubled(io.BytesIO):
+    """A file whose `when`-th write goes wrong. The first is the plain copy, and the others are HDF5's."""
+
+    def __init__(self, when, trouble):
+        self.writes, self.when, self.trouble = 0, when, trouble
+
+    def write(self, data):
+        self.writes += 1
+        if self.writes >= self.when:
+            self.trouble()
+        return super().write(data)
+
+
+def no_space():
+    raise OSError(28, "No space left on device")
+
+
+@pytest.mark.parametrize(
+    ("trouble", "error"), [(lambda: signal.raise_signal(signal.SIGINT), KeyboardInterrupt), (no_space, OSError)]
+)
+def test_ctrl_c_or_a_full_disk_is_heard_as_such_at_any_point_of_the_copy(cells, trouble, error):
+    data = load("cells.h5ad", target="type")
+    table = pd.DataFrame({"id": data.ids, "final": cells[1], "confidence": 0.5})
+    write_annotated(Path("cells.h5ad"), counted := Troubled(10**6, trouble), table, data)
+    for when in range(1, counted.writes + 1, 3):
+        with pytest.raises(error) as raised:
+            write_annotated(Path("cells.h5ad"), Troubled(when, trouble), table, data)
+        assert error is KeyboardInterrupt or raised.value.errno == 28
 
 
 def test_several_labels_become_a_column_each(cells):
