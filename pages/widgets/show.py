@@ -1,24 +1,44 @@
 """Figures and tables, each with a way to take it home."""
 
+import re
 from collections.abc import Callable, Mapping
-from html import escape
+from functools import partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from engine.reporting.charts.style import Chart, toolbar
+from engine.reporting.charts.style import Chart
 from engine.storage.export import safe_csv, safe_frame
 
-from . import text
+from ..session.state import session, title_of
+from . import live, text
+
+Listener = Callable[[Any], None]
+FILE_ENDING = re.compile(r"(\.[a-z][a-z0-9]{1,4})+\b")  # as in a title such as counts.csv.gz
+LONGEST_PART = 60  # characters; a few such parts stay within what file systems allow for a name
 
 
-def download(frame: pd.DataFrame, name: str, key: str, label: str = "CSV") -> None:
-    """A button that saves `frame` as `name`.csv, safe to open in a spreadsheet. It is written only on a click."""
+def file_name(content: str, ending: str, about: str = "") -> str:
+    """A download's name: what it is `about`, by default the open data, and then what it holds."""
+    return f"{_slug(about or _data_title(), content)}.{ending.lstrip('.')}"
+
+
+def _slug(*parts: str) -> str:
+    words = (re.sub(r"\W+", "-", FILE_ENDING.sub("", part))[:LONGEST_PART].strip("-") for part in parts)
+    return "-".join(filter(None, words))
+
+
+def _data_title() -> str:
+    return title_of(session().dataset)
+
+
+def download(frame: pd.DataFrame, name: str, key: str, label: str = "CSV", about: str = "") -> None:
+    """A button that saves `frame` as a CSV that is safe to open in a spreadsheet. `name` says what it holds."""
     st.download_button(
         label,
         lambda: safe_csv(frame),
-        f"{name}.csv",
+        file_name(name, "csv", about),
         "text/csv",
         key=f"csv-{key}",
         on_click="ignore",
@@ -35,36 +55,49 @@ def tabs(views: Mapping[str, Callable[[], None]], key: str) -> None:
                 draw()
 
 
-def figure(chart: Chart, key: str = "") -> None:
-    """Without Streamlit's theme our colours stay. style.css makes text and background follow light or dark."""
-    key = f"figure-{key or chart.key}"
-    st.plotly_chart(chart.figure, theme=None, key=key, config=toolbar(chart.key), alt=chart.title)
+def figure(
+    chart: Chart, key: str = "", on_click: Listener | None = None, about: str = "", on_select: Listener | None = None
+) -> None:
+    """The figure alone, with its Save menu. While `key` and its place stay the same, it is updated in place.
 
-
-def chart(chart: Chart, key: str = "") -> None:
-    """Title, figure and caption. The figure's toolbar saves SVG, and a button its numbers.
-
-    In a browser test it is `.st-key-chart-KEY`, where KEY is `key` or else the chart's own.
+    `on_click` gets the clicked point's `customdata`, and `on_select` a list of those that a lasso took.
+    `about` names the data and method in saved figures; by default it is the open data's title.
     """
     key = key or chart.key
+    with st.container(key=f"plot-{key}"):
+        _figure(chart, key, about, click=on_click, select=on_select)
+
+
+def chart(
+    chart: Chart, key: str = "", on_click: Listener | None = None, about: str = "", on_select: Listener | None = None
+) -> None:
+    """Title, `figure` and caption. In a browser test it is `.st-key-chart-KEY`, with `key` or else the chart's own."""
+    key = key or chart.key
     with st.container(key=f"chart-{key}", gap="xxsmall"):
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            text.heading(chart.title)
-            download(chart.numbers, chart.key, key)
-        figure(chart, key)
-        height = chart.figure.layout.height
-        st.html(f'<p class="hl-caption under" style="--height: {height}px">{escape(chart.caption)}</p>')
+        text.heading(chart.title)
+        _figure(chart, key, about, click=on_click, select=on_select)
+        text.caption(chart.caption)
 
 
-def table(frame: pd.DataFrame, name: str, **options: Any) -> None:
-    """A sortable table with a button that saves `name`.csv. `options` go to `st.dataframe`.
+def _figure(chart: Chart, key: str, about: str, **listeners: Listener | None) -> None:
+    about = about or _data_title()
+    name = _slug(about, chart.key)
+    data = {"figure": chart.json, "height": chart.figure.layout.height or 450, "title": chart.title, "name": name}
+    live.mount(f"figure-{key}", {**data, "about": about}, **listeners)
+    numbers = partial(safe_csv, chart.numbers)
+    st.download_button("Numbers", numbers, f"{name}.csv", "text/csv", key=f"numbers-{key}", on_click="ignore")
+
+
+def table(frame: pd.DataFrame, name: str, about: str = "", save: bool = True, **options: Any) -> None:
+    """A sortable table with a button that saves it, as `download` does. `options` go to `st.dataframe`.
 
     Streamlit's own download and copy take the cells as shown, so text that a spreadsheet would run is shown
     with an apostrophe before it. Keep signed numbers as numbers, and format them with `column_config`.
     """
     with st.container(key=f"table-{name}", gap="xxsmall"):
         st.dataframe(safe_frame(frame), **{"hide_index": True, **options})
-        download(frame, name, f"table-{name}", "Save these rows")
+        if save:
+            download(frame, name, f"table-{name}", "Save these rows", about)
 
 
 def reading(frame: pd.DataFrame, name: str) -> None:

@@ -147,5 +147,49 @@ def type_in(box, words):
 def drawn(page, key):
     """The chart of that key, once its figure has something in it."""
     chart = page.locator(f".st-key-chart-{key}")
-    chart.locator(".main-svg :is(.trace, .hm)").first.wait_for(state="attached")
+    chart.locator(".trace, .hm, .gl-canvas").first.wait_for(state="attached")
     return chart
+
+
+def click_point(page, key, customdata):
+    """Click, with the mouse, the point, bar or line of a chart that carries `customdata`."""
+    plot = drawn(page, key).locator(".hl-plot")
+    plot.scroll_into_view_if_needed()
+    x, y = page.wait_for_function(_PLACE, arg=[plot.element_handle(), customdata]).json_value()
+    page.mouse.move(x, y - 1)
+    page.mouse.move(x, y)
+    plot.and_(page.locator(".hl-clickable")).wait_for()
+    page.mouse.click(x, y)
+
+
+_PLACE = """([plot, wanted]) => {
+    const text = value => JSON.stringify(ArrayBuffer.isView(value) ? [...value] : value);
+    for (const [number, trace] of plot._fullData.entries()) {
+        const index = Array.from(trace.customdata ?? [], text).indexOf(text(wanted));
+        if (index < 0) continue;
+        if (trace.type == "parcoords") {
+            const [a, b] = [...plot.querySelectorAll(".y-axis")].map(axis => {
+                const {model, paddedUnitValues: shares} = axis.__data__;
+                return new DOMPoint(0, model.height * (1 - shares[index])).matrixTransform(axis.getScreenCTM());
+            });
+            return [(a.x + b.x) / 2, (a.y + b.y) / 2];
+        }
+        const point = plot.calcdata[number][index], corner = plot.getBoundingClientRect();
+        let [x, y] = trace.type == "scatter" ? [point.x, point.y] : [trace.x[index], trace.y[index]];
+        if (trace.type == "bar") [x, y] = trace.orientation == "h" ? [point.s / 2, point.p] : [point.p, point.s / 2];
+        const pixel = (name, value) => {
+            const axis = plot._fullLayout[name.replace(/^./, "$&axis")];
+            return axis._offset + axis.c2p(value);
+        };
+        return [corner.x + pixel(trace.xaxis, x), corner.y + pixel(trace.yaxis, y)];
+    }
+}"""
+
+
+def save(page, key, choice):
+    """Take an entry of a chart's Save menu, such as "CSV" or "SVG, One column". Gives the download."""
+    menu = drawn(page, key).locator(".hl-save")
+    menu.locator("summary").click()
+    with page.expect_download() as started:
+        menu.get_by_role("button", name=choice, exact=True).click()
+    return started.value

@@ -9,7 +9,7 @@ from engine.methods import METHODS
 from engine.reporting.charts.replay import replay_chart
 from engine.reporting.charts.style import look
 
-from .driving import choose, drawn, settle, slider
+from .driving import choose, drawn, save, settle, slider
 
 expect = pytest.importorskip("playwright.sync_api").expect
 pytestmark = pytest.mark.browser
@@ -73,15 +73,9 @@ def test_the_animation_plays_to_the_result_and_figures_save_in_colour(open_page)
     result = expect_result(page, "wdbc", Experiment(method.key, settings=settings, missing=0.9, repeats=1))
     settle(page)
 
-    curve = drawn(page, "curve")
-    curve.hover()
-    with page.expect_download() as svg:
-        curve.locator('[data-title^="Download plot"]').click()
     colour = "rgb({}, {}, {})".format(*bytes.fromhex(look(method.key).colour[1:]))
-    assert colour in Path(svg.value.path()).read_text()
-    with page.expect_download() as csv:
-        curve.get_by_role("button", name="CSV").click()
-    assert len(Path(csv.value.path()).read_text().splitlines()) == 1 + len(result.tables["curve"])
+    assert colour in Path(save(page, "curve", "SVG, One column").path()).read_text()
+    assert len(Path(save(page, "curve", "CSV").path()).read_text().splitlines()) == 1 + len(result.tables["curve"])
 
     page.get_by_role("tab", name="Watch it learn").click()
     settle(page)

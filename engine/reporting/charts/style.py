@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from ...cache import cached_property
 from ...methods import METHODS
 
 # After Okabe and Ito's colour-blind-safe set, at a lightness that shows on white and on near-black.
@@ -21,6 +22,8 @@ SHADES = [[0.0, "#EAF2FB"], [1.0, "#4A96E0"]]  # for heat maps; dark text is leg
 GRID = "rgba(134,142,153,0.22)"
 # Plotly lays a figure out again for each margin that it has to widen. Figures that follow a slider start wide enough.
 ROOMY = {"l": 68, "r": 28, "t": 10, "b": 54}
+# As a trace's `meta`, or a shape's or annotation's `name`, it keeps that part out of saved figures.
+SCREEN_ONLY = "screen-only"
 
 _AXIS = {
     "gridcolor": GRID,
@@ -55,6 +58,11 @@ class Chart:
     figure: go.Figure
     numbers: pd.DataFrame
     caption: str
+
+    @cached_property
+    def json(self) -> str:
+        """The figure as plotly.js reads it. It is written once, so change the figure before it is shown."""
+        return self.figure.to_json(validate=False)
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,7 @@ ROUTE = Route("/{base:path}live-chart/{version}/{name}", _script)
 
 
 def mount(key: str, data: dict[str, Any], **listeners: Callable[[Any], None] | None) -> None:
-    """Give `data` to chart.js. Each listener is called, before the next redraw, with what the event of its name sent."""
+    """Give `data` to chart.js. A listener is called before the next redraw, with the value of the event it names."""
     key = key.replace("__", "_-")  # Streamlit keeps a double underscore for itself
     heard = {event: listener for event, listener in listeners.items() if listener}
     callbacks: dict[str, Any] = {f"on_{event}_change": partial(_tell, key, event, heard[event]) for event in heard}

@@ -49,13 +49,13 @@ async function draw(view) {
   const { plot, data, drawn } = view;
   const width = plot.clientWidth;
   if (!width) return;
-  if (drawn?.figure === data.figure && drawn.subject === data.subject) {
+  if (drawn?.figure === data.figure && drawn.about === data.about) {
     if (drawn.width !== width) await window.Plotly.relayout(plot, { width });
   } else {
     const figure = JSON.parse(data.figure);
     const axes = [figure.layout.xaxis, figure.layout.yaxis].map((axis) => axis?.title?.text);
     // Plotly keeps the user's zoom while this stays the same.
-    const uirevision = JSON.stringify([data.subject, axes]);
+    const uirevision = JSON.stringify([data.about, axes]);
     const glide = plot.layout?.uirevision === uirevision ? glideFrom(plot) : null;
     for (const trace of figure.data) {
       // A line can only glide to one with as many corners.
@@ -66,7 +66,7 @@ async function draw(view) {
     glide?.();
     if (!drawn) listen(view);
   }
-  view.drawn = { figure: data.figure, subject: data.subject, width };
+  view.drawn = { figure: data.figure, about: data.about, width };
 }
 
 function configuration(data) {
