@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy import sparse
 
 from .. import progress
 from ..cache import cached, digest
-from .distances import blocks, decay, distances_to
+from .distances import blocks, decay, distances_to, rbf, rbf_sums, sample_of
 
 TILE = 512  # instances on each side of the set kernel's tiles, which then stay in the processor's cache
+EXACT_INSTANCES, LARGE_BAG = 10_000, 10  # past both, in all and per bag, the set kernel goes through landmarks
+LANDMARKS = 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,10 +31,6 @@ class Bags:
         if getattr(X, "ndim", None) == 2 or np.ndim(X[0]) == 1:
             return Bags(np.asarray(X), np.arange(len(X)))
         return Bags(np.concatenate(list(X)), _starts(np.array([len(bag) for bag in X])))
-
-    @staticmethod
-    def join(a: "Bags", b: "Bags") -> "Bags":
-        return Bags(np.vstack([a.instances, b.instances]), np.append(a.starts, b.starts + len(a.instances)))
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -64,7 +63,7 @@ def _distance_blocks(bags: Bags, prototypes: np.ndarray) -> Iterator[tuple[np.nd
 
     Bags of one size go together, because numpy reduces a regular array far faster than a ragged one.
     """
-    distances, sizes = distances_to(prototypes), bags.sizes
+    distances, sizes = distances_to(prototypes, np.float64), bags.sizes  # a root would magnify float32's rounding
     for size in np.unique(sizes):
         alike = np.flatnonzero(sizes == size)
         for block in blocks(len(alike), size * len(prototypes)):
@@ -88,8 +87,69 @@ def max_embedding(bags: Bags, prototypes: np.ndarray) -> np.ndarray:
     return decay(least, 1.0)
 
 
+@dataclass(frozen=True)
+class SetKernel:
+    """How alike two bags are: the normalised mean of exp(-γ‖x-x'‖²) over all pairs of their instances.
+
+    Large bags go through landmarks Z. With φ(x) = k(x, Z)·k(Z, Z)^-½, the mean over all pairs is about the product of
+    the two bags' means of φ (Nyström), which takes time in proportion to the instances and not to their pairs.
+    """
+
+    gamma: float
+    landmarks: np.ndarray | None = None
+
+    @classmethod
+    def suiting(cls, bags: Bags, gamma: float) -> Self:
+        count = len(bags.instances)
+        if count <= max(EXACT_INSTANCES, LARGE_BAG * len(bags)):
+            return cls(gamma)
+        return cls(gamma, bags.instances[sample_of(count, LANDMARKS)])
+
+    @property
+    def notes(self) -> list[str]:
+        if self.landmarks is None:
+            return []
+        return [f"Bags this large were compared through {LANDMARKS} of their instances (landmarks), not pair by pair."]
+
+    def __call__(self, a: Bags, b: Bags) -> np.ndarray:
+        if self.landmarks is None:
+            return set_kernel(a, b, self.gamma)
+        return _mean_features(a, self.landmarks, self.gamma) @ _mean_features(b, self.landmarks, self.gamma).T
+
+    def by_instance(self, instances: np.ndarray, bags: Bags, weights: np.ndarray) -> np.ndarray:
+        """Σⱼ weightsⱼ·k(x, bagⱼ) for each instance x. Up to its norm, a bag's Σⱼ weightsⱼ·kernel is the mean of it."""
+        if self.landmarks is None:
+            points, weights = bags.instances, (weights / _norms(bags, self.gamma)[:, None])[bags.owner]
+        else:
+            points, features = self.landmarks, _mean_features(bags, self.landmarks, self.gamma)
+            weights = _whitening(points, self.gamma) @ (features.T @ weights)
+        return rbf_sums(instances, points, weights, (self.gamma,))
+
+
+@cached
+def _whitening(landmarks: np.ndarray, gamma: float) -> np.ndarray:
+    """k(Z, Z)^-½, without the directions that are only rounding."""
+    values, vectors = np.linalg.eigh(rbf(landmarks, landmarks, gamma).astype(float))
+    kept = values > 1e-6 * values[-1]
+    return vectors[:, kept] / np.sqrt(values[kept])
+
+
+@cached
+def _mean_features(bags: Bags, landmarks: np.ndarray, gamma: float) -> np.ndarray:
+    """Each bag's mean of φ, scaled to length 1."""
+    sums, distances = np.zeros((len(bags), len(landmarks))), distances_to(landmarks)
+    for rows, touched, by_bag in _tiles(bags):
+        progress.step()
+        sums[touched] += by_bag @ decay(distances(bags.instances[rows]), gamma)
+    features = sums @ _whitening(landmarks, gamma)
+    return features / np.linalg.norm(features, axis=1, keepdims=True)
+
+
+@cached
 def set_kernel(a: Bags, b: Bags, gamma: float) -> np.ndarray:
     """k(A,B) / √(k(A,A)·k(B,B)), where k sums exp(-γ‖x-x'‖²) over all pairs of the two bags' instances."""
+    if len(a) == len(a.instances) and len(b) == len(b.instances):
+        return rbf(a.instances, b.instances, gamma)
     kernel = np.zeros((len(a), len(b)), np.float32)
     same = digest(a) == digest(b)
     tiles = list(_tiles(a))
@@ -112,7 +172,8 @@ def _tiles(bags: Bags) -> Iterator[tuple[slice, slice, sparse.csr_array]]:
     owners = bags.owner
     for start in range(0, len(owners), TILE):
         owner = owners[start : start + TILE]
-        by_bag = sparse.csr_array((np.ones(len(owner), np.float32), (owner - owner[0], np.arange(len(owner)))))
+        firsts = np.searchsorted(owner, np.arange(owner[0], owner[-1] + 2))
+        by_bag = sparse.csr_array((np.ones(len(owner), np.float32), np.arange(len(owner)), firsts))
         yield slice(start, start + TILE), slice(owner[0], owner[-1] + 1), by_bag
 
 

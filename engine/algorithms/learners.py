@@ -1,4 +1,4 @@
-"""Small classifiers whose log probabilities Consensus blends. In each, y numbers the classes from 0 and holds all."""
+"""Small classifiers that ensembles are made of. In each, y numbers the classes from 0 and holds all."""
 
 import warnings
 from dataclasses import dataclass
@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from scipy.linalg import solve
+from scipy.sparse.linalg import LinearOperator, cg
 from scipy.special import softmax
 from sklearn import config_context
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics.pairwise import euclidean_distances
 
 from .. import progress
 from .distances import blocks, median_squared_distance
@@ -21,8 +21,8 @@ SHARPNESS = 6.0  # turns a kernel ridge's outputs, near 0 and 1, into log probab
 
 
 @dataclass(frozen=True)
-class Linear:
-    """Each class's log probability, up to a term that all share."""
+class Affine:
+    """A score for each class: of a classifier its log probability, up to a term that all share."""
 
     slopes: np.ndarray  # features by classes
     intercepts: np.ndarray
@@ -36,10 +36,11 @@ class KernelRidge:
     rows: np.ndarray
     gamma: float
     weights: np.ndarray
+    intercepts: np.ndarray | float = 0.0
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
         kernels = (_kernel(X[block], self.rows, self.gamma) for block in blocks(len(X), len(self.rows)))
-        return SHARPNESS * np.vstack([kernel @ self.weights for kernel in kernels])
+        return SHARPNESS * (np.vstack([kernel @ self.weights for kernel in kernels]) + self.intercepts)
 
 
 def balanced_sample(y: np.ndarray, most: int) -> np.ndarray:
@@ -49,7 +50,7 @@ def balanced_sample(y: np.ndarray, most: int) -> np.ndarray:
     return np.sort(shuffled[np.argsort(place_in_class, kind="stable")[: max(most, y.max() + 1)]])
 
 
-def fit_logistic(X: np.ndarray, y: np.ndarray, C: float, weights: np.ndarray | None = None) -> Linear:
+def fit_logistic(X: np.ndarray, y: np.ndarray, C: float, weights: np.ndarray | None = None) -> Affine:
     """Logistic regression in which all classes have the same total weight."""
     progress.step()
     weights = np.ones(len(y)) if weights is None else weights
@@ -59,14 +60,39 @@ def fit_logistic(X: np.ndarray, y: np.ndarray, C: float, weights: np.ndarray | N
         model.fit(X, y, sample_weight=weights * totals.mean() / totals[y])
     slopes, intercepts = model.coef_.T, model.intercept_
     if len(totals) == 2:
-        return Linear(np.hstack([-slopes, slopes]) / 2, np.hstack([-intercepts, intercepts]) / 2)
-    return Linear(slopes, intercepts)
+        return Affine(np.hstack([-slopes, slopes]) / 2, np.hstack([-intercepts, intercepts]) / 2)
+    return Affine(slopes, intercepts)
 
 
 def fit_kernel_ridge(X: np.ndarray, y: np.ndarray, C: float) -> KernelRidge:
     """Class-balanced: β = (K + λ/w)⁻¹Y."""
     system, gamma = _ridge_system(X, y, C)
     return KernelRidge(X, gamma, solve(system, np.eye(y.max() + 1)[y], assume_a="pos"))
+
+
+def fit_ridge(X: np.ndarray, y: np.ndarray, penalty: np.ndarray) -> Affine:
+    """Class-balanced, with an intercept: β = (XᵀWX + penalty)⁻¹XᵀWY, where X is centred and Y is one-hot."""
+    Y, sizes = np.eye(y.max() + 1)[y], np.bincount(y)
+    weights = sizes.mean() / sizes[y]
+    mean = np.average(X, axis=0, weights=weights)
+    rooted = np.sqrt(weights)[:, None] * (X - mean)
+    slopes = np.linalg.solve(rooted.T @ rooted + penalty, rooted.T @ (np.sqrt(weights)[:, None] * Y))
+    return Affine(slopes, 1 / len(sizes) - mean @ slopes)
+
+
+def fit_label_ridge(X: np.ndarray, Y: np.ndarray, C: float) -> KernelRidge:
+    """For several labels, each centred on its frequency and fitted to its known entries: β = (K + I/C)⁻¹(Y - Ȳ)."""
+    known, gamma = ~np.isnan(Y), 2 / median_squared_distance(X)
+    shares = np.nansum(Y, axis=0) / np.maximum(known.sum(axis=0), 1)
+    system = _kernel(X, X, gamma) - 1 + np.eye(len(X)) / C
+
+    def times(weights: np.ndarray) -> np.ndarray:  # all labels' systems at once, each without its gaps
+        progress.step()
+        return (known * (system @ weights.reshape(Y.shape))).ravel()
+
+    operator = LinearOperator((Y.size, Y.size), times, dtype=float)
+    weights = cg(operator, np.nan_to_num(Y - shares).ravel(), rtol=1e-5, maxiter=300)[0].reshape(Y.shape)
+    return KernelRidge(X, gamma, weights, shares - weights.sum(axis=0) - 0.5)  # less the kernel's 1; 0 is the border
 
 
 def left_out_predictions(X: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -82,10 +108,13 @@ def _ridge_system(X: np.ndarray, y: np.ndarray, C: float) -> tuple[np.ndarray, f
 
 def _kernel(A: np.ndarray, B: np.ndarray, gamma: float) -> np.ndarray:
     progress.step()
-    return 1 + np.exp(-gamma * euclidean_distances(A, B, squared=True))  # the 1 stands in for an intercept
+    kernel = 2 * gamma * (A @ B.T)  # -γ‖a-b‖², in float64 so that a row's answer does not depend on the others
+    kernel -= gamma * np.einsum("ij,ij->i", A, A)[:, None]
+    kernel -= gamma * np.einsum("ij,ij->i", B, B)
+    return 1 + np.exp(np.minimum(kernel, 0, out=kernel), out=kernel)  # the 1 stands in for an intercept
 
 
-def fit_mixture(points: np.ndarray, y: np.ndarray, unlabelled_weight: float) -> Linear:
+def fit_mixture(points: np.ndarray, y: np.ndarray, unlabelled_weight: float) -> Affine:
     """One Gaussian per class, with a shared covariance, by EM from the labelled rows.
 
     The unlabelled rows (y = -1) together weigh at most `unlabelled_weight` times as much as the labelled. At full
@@ -105,7 +134,7 @@ def fit_mixture(points: np.ndarray, y: np.ndarray, unlabelled_weight: float) -> 
     return model
 
 
-def _gaussians(points: np.ndarray, weights: np.ndarray) -> Linear:
+def _gaussians(points: np.ndarray, weights: np.ndarray) -> Affine:
     """log p(class, x) = xᵀΣ⁻¹μ - μᵀΣ⁻¹μ/2 + log π, up to a term that all classes share."""
     mass, size = weights.sum(axis=0), points.shape[1]
     means = weights.T @ points / mass[:, None]
@@ -113,4 +142,4 @@ def _gaussians(points: np.ndarray, weights: np.ndarray) -> Linear:
     covariance = scatter / mass.sum()
     sphere = max(np.trace(covariance) / size, 0.01) * np.eye(size)  # the floor: one label per class has no spread
     slopes = np.linalg.solve((1 - SHRINKAGE) * covariance + SHRINKAGE * sphere, means.T)
-    return Linear(slopes, np.log(mass) - (means * slopes.T).sum(axis=1) / 2)
+    return Affine(slopes, np.log(mass) - (means * slopes.T).sum(axis=1) / 2)

@@ -5,6 +5,7 @@ all, and their graphs are solved together as the blocks of one sparse matrix.
 """
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 from scipy import sparse
@@ -18,43 +19,32 @@ MOST_STEPS = 300
 LABEL = 1e28  # scores fall with each edge, so they start high in float32's range, to last some 50 edges
 
 
-def spread_labels(
-    points: np.ndarray, y: np.ndarray, counts: np.ndarray, k: int, alpha: float, use_unlabelled: bool = True
-) -> np.ndarray:
-    """Each member's class for each unlabelled point (y = -1), or -1 where no label reaches it.
+def spread_labels(points: np.ndarray, Y: np.ndarray, counts: np.ndarray, k: int, alpha: float) -> np.ndarray:
+    """Members by points: the class with the highest F = (I - αS)⁻¹Y, or -1 where no label reaches the point.
 
-    counts[m, i] is how often member m drew the labelled point i: 0 leaves it out of the graph, and 2
-    doubles its label. Without `use_unlabelled`, the unlabelled points stay out of the graph too, and
-    take the weighted scores of their k nearest nodes.
+    Y is points by classes, and not negative. counts[m, i] is how often member m drew point i: 0 leaves it out of the
+    graph, and 2 doubles its row of Y.
     """
-    unlabelled = y < 0
-    votes = np.full((len(counts), unlabelled.sum()), -1)
-    if unlabelled.all() or not unlabelled.any():
-        return votes
-    in_graph = ~unlabelled | use_unlabelled
-    points = points / (np.ptp(points[in_graph], axis=0).max() or 1)  # the weights do not depend on the unit
-    nodes, classes = points[in_graph], y[in_graph]
-    one_hot = np.where(classes[:, None] == np.arange(y.max() + 1), LABEL, 0).astype(np.float32)
-    reach = 2 * k + 10  # a bootstrap lacks about 37% of the labelled points, so this nearly always holds k
-    among_nodes = neighbours(nodes, nodes, reach, skip_self=True)
-    outside = None if use_unlabelled else points[unlabelled]
-    to_nodes = None if outside is None else neighbours(outside, nodes, reach)
-    masses = counts[:, in_graph].astype(np.float32, order="C")
-    presence = (masses > 0) | (classes < 0)
-    gammas = 1 / (2 * _mean_distance(nodes, presence) ** 2)
-
-    # A few members at a time, so that their scores stay in the processor's cache.
-    for members in blocks(len(counts), 4 * len(nodes) * max(k, one_hot.shape[1])):
-        mass, present, gamma = masses[members], presence[members], gammas[members]
-        W = _edges(nodes, nodes, among_nodes, present, k, gamma)
-        F = _spread(W.maximum(W.T), (mass[:, :, None] * one_hot).reshape(-1, one_hot.shape[1]), alpha)
-        if outside is None or to_nodes is None:
-            F = F.compress(np.tile(unlabelled, len(mass)), axis=0)
-        else:
-            F = _edges(outside, nodes, to_nodes, present, k, gamma) @ F
+    votes, seeds = np.empty(counts.shape, np.int16), (LABEL / (Y.max() or 1) * Y).astype(np.float32)
+    for members, W in graphs(points, counts > 0, k, Y.shape[1]):
+        F = _spread(W, (counts[members, :, None].astype(np.float32) * seeds).reshape(-1, Y.shape[1]), alpha)
         best = F.argmax(axis=1)
-        votes[members] = np.where(F[np.arange(len(F)), best] > 0, best, -1).reshape(len(mass), -1)
+        votes[members] = np.where(F[np.arange(len(F)), best] > 0, best, -1).reshape(-1, len(points))
     return votes
+
+
+def graphs(points: np.ndarray, present: np.ndarray, k: int, width: int = 1) -> Iterator[tuple[slice, sparse.csr_array]]:
+    """Each member's symmetric k-nearest-neighbour graph on the points `present` in it, with weights exp(-dist²/2σ²).
+
+    A few members come at a time, as diagonal blocks, so that `width` scores per point stay in the processor's cache.
+    """
+    points = points / (np.ptp(points, axis=0).max() or 1)  # the weights do not depend on the unit
+    reach = 2 * k + 10  # a bootstrap lacks about 37% of the labelled points, so this nearly always holds k
+    listed = neighbours(points, points, reach, skip_self=True)
+    gammas = 1 / (2 * _mean_distance(points, present) ** 2)
+    for members in blocks(len(present), 4 * len(points) * max(k, width)):
+        W = _edges(points, listed, present[members], k, gammas[members])
+        yield members, W.maximum(W.T)
 
 
 def _mean_distance(nodes: np.ndarray, present: np.ndarray) -> np.ndarray:
@@ -68,40 +58,49 @@ def _mean_distance(nodes: np.ndarray, present: np.ndarray) -> np.ndarray:
 
 
 def _edges(
-    sources: np.ndarray,
-    nodes: np.ndarray,
-    listed: tuple[np.ndarray, np.ndarray],
-    present: np.ndarray,
-    k: int,
-    gamma: np.ndarray,
+    points: np.ndarray, listed: tuple[np.ndarray, np.ndarray], present: np.ndarray, k: int, gamma: np.ndarray
 ) -> sparse.csr_array:
-    """Weights exp(-γ·dist²) from each source to its k nearest nodes, one diagonal block for each member."""
+    """Weights exp(-γ·dist²) from each point to its k nearest, one diagonal block for each member."""
     index, distance = listed[0].astype(np.intp), listed[1]
-    among_nodes = sources is nodes
     targets, weights, degrees = [], [], []
     for member, here in enumerate(present):
-        wanted = max(0, min(k, here.sum() - 1 if among_nodes else here.sum()))
-        linked = here if among_nodes else np.ones(len(sources), bool)
-        rows = np.flatnonzero(linked)
+        rows = np.flatnonzero(here)
+        wanted = max(0, min(k, len(rows) - 1))
         usable = np.append(np.flatnonzero(here.take(index)), index.size)
         first = np.searchsorted(usable, rows * index.shape[1])
         taken = usable.take(first[:, None] + np.arange(wanted), mode="clip")
         near, far = index.take(taken, mode="clip"), distance.take(taken, mode="clip")
-        # The shared list runs out for a few, which then search among this member's nodes.
+        # The shared list runs out for a few, which then search among this member's points.
         short = np.flatnonzero((taken[:, -1:] >= (rows[:, None] + 1) * index.shape[1]).any(axis=1))
-        for block in blocks(len(short), len(nodes)):
+        for block in blocks(len(short), len(points)):
             seeking = rows[short[block]]
-            D = squared_distances(sources[seeking], nodes)
+            D = squared_distances(points[seeking], points)
             D[:, ~here] = np.inf
-            if among_nodes:
-                D[np.arange(len(D)), seeking] = np.inf
+            D[np.arange(len(D)), seeking] = np.inf
             near[short[block]], far[short[block]] = smallest(D, wanted)
-        targets.append(near.ravel() + member * len(nodes))
+        targets.append(near.ravel() + member * len(points))
         weights.append(decay(far.ravel(), gamma[member]))
-        degrees.append(np.where(linked, wanted, 0))
+        degrees.append(np.where(here, wanted, 0))
     starts = np.append(0, np.cumsum(degrees)).astype(np.int32)
-    shape = (len(present) * len(sources), present.size)
+    shape = (present.size, present.size)
     return sparse.csr_array((np.concatenate(weights), np.concatenate(targets, dtype=np.int32), starts), shape)
+
+
+def links_by_angle(new: np.ndarray, points: np.ndarray, k: int) -> sparse.csr_array:
+    """New rows by `points`: weights that sum to 1 over the k nearest, and fall to nothing at the next (Dudani, 1976).
+
+    Rows of similarities are compared by angle. By distance, the nearest would be those that resemble nothing.
+    """
+    index, distance = neighbours(_unit_rows(new), _unit_rows(points), k + 1)
+    weights = (distance[:, -1:] - distance + 1e-9)[:, :k].astype(float)
+    weights /= weights.sum(axis=1, keepdims=True)
+    starts = np.arange(len(new) + 1) * weights.shape[1]
+    return sparse.csr_array((weights.ravel(), index[:, :k].flatten(), starts), (len(new), len(points)))
+
+
+def _unit_rows(X: np.ndarray) -> np.ndarray:
+    X = X / np.maximum(X.max(axis=1, keepdims=True), 1e-30)  # or the squares of faint similarities would vanish
+    return X / np.maximum(np.linalg.norm(X, axis=1, keepdims=True), 1e-30)
 
 
 def _spread(W: sparse.csr_array, F: np.ndarray, alpha: float) -> np.ndarray:

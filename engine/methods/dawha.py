@@ -1,128 +1,88 @@
-"""D-A-WHA: many kernel ELMs, of which those best in both accuracy and diversity vote."""
+"""D-A-WHA: many kernel ELMs, of which those best in both accuracy and diversity vote.
 
+Gao Huiyun, Lu Huijuan, Yan Ke and Ye Minchao, a selective ensemble by the weighted harmonic average of diversity and
+accuracy. `selective_ensemble` is the paper.
+"""
+
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve, solve
 from scipy.special import expit
 from sklearn.utils import Tags
 
 from .. import progress
-from ..algorithms import relieff
-from ..algorithms.distances import blocks, squared_distances
+from ..algorithms import elm, relieff
+from ..algorithms.distances import median_squared_distance
 from ..cache import cached
+from . import steps
 from .base import Estimator, Size, Stages, class_numbers, last
 from .method import Guide, Method, Search
 from .parameters import LOG_STOPS, SHARES, gamma_setting, gamma_unit_setting, scaling_parameter, setting
-
-HIDDEN_NODES = 10
-EXACT_ROWS = 2000  # a member that drew more different samples rests on landmarks
-LANDMARKS = 1000
+from .steps import Member, Step
 
 
-@dataclass(frozen=True)
-class Kernel:
-    kind: str
-    gamma: float
+def selective_ensemble(X: np.ndarray, y: np.ndarray, settings: "Dawha", seed: int) -> Iterator[Step]:
+    """The paper: the genes, and then every member in the order of choice. y is -1 for an unlabelled sample."""
+    known = np.flatnonzero(y >= 0)
 
-    def __call__(self, A: np.ndarray, B: np.ndarray) -> np.ndarray:
-        if self.kind == "rbf":
-            return np.exp(-self.gamma * squared_distances(A, B).astype(float))
-        products = A @ B.T / A.shape[1]
-        return products if self.kind == "linear" else (products + 1) ** 2
+    # 1. Keep the best genes by ReliefF.
+    ranking, genes = best_genes(X[known], y[known], settings.genes)
+    yield Step(0, ranking=ranking, kept=genes)
 
+    # 2. Fit n kernel ELMs on bootstrap samples: f(x) = k(x)ᵀ(K + I/C)⁻¹T.
+    X, y = X[np.ix_(known, genes)], y[known]
+    kernel = settings.kernel_for(X)
+    elms, right, unseen = _fit_members(X, y, settings.members, settings.gene_share, kernel, settings.C, seed)
 
-@dataclass(frozen=True)
-class Elm:
-    """A kernel extreme learning machine on some rows and genes of the training data."""
+    # 3. A member's diversity D is its mean over the others. Its accuracy A is that on the samples that it did not draw.
+    D = diversity(right)
+    A = (right & unseen).sum(axis=1) / np.maximum(unseen.sum(axis=1), 1)
 
-    rows: np.ndarray
-    genes: np.ndarray
-    kernel: Kernel
-    centres: np.ndarray  # the rows that have weights: all of `rows`, or landmarks among them
-    weights: np.ndarray
-
-    def outputs(self, X_train: np.ndarray, X: np.ndarray) -> np.ndarray:
-        centres = X_train[self.centres][:, self.genes]
-        parts = [self.kernel(X[block, self.genes], centres) @ self.weights for block in blocks(len(X), len(centres))]
-        return np.vstack(parts)
-
-
-@dataclass(frozen=True)
-class SigmoidElm:
-    """An extreme learning machine with a few random hidden nodes, in place of a kernel."""
-
-    rows: np.ndarray
-    genes: np.ndarray
-    inputs: np.ndarray  # each node's bias, then its weight for each gene
-    weights: np.ndarray
-
-    def outputs(self, X_train: np.ndarray, X: np.ndarray) -> np.ndarray:
-        return _hidden_layer(X[:, self.genes], self.inputs) @ self.weights
+    # 4. The m members with the best (1+ε²)·D·A / (ε²·A + D) vote.
+    merit = harmonic_score(D, A, settings.epsilon)
+    trailing = A.max() - settings.slack - 1e-9 > A  # ours: these come last. Under `paper` there are none.
+    order = np.lexsort((-A, np.where(trailing, 1, -merit))) if settings.select else np.arange(len(elms))
+    for number, i in enumerate(order, start=1):
+        member = Member(
+            scores=Voter(elms[i], X, genes),
+            features=genes[elms[i].genes],
+            accuracy=A[i],
+            diversity=D[i],
+            merit=merit[i],
+            chosen=number <= settings.voters,
+        )
+        yield Step(number, member=member, support=known[elms[i].rows])
 
 
-def _hidden_layer(X: np.ndarray, inputs: np.ndarray) -> np.ndarray:
-    return expit(inputs[0] + X @ inputs[1:])
-
-
-def fit_sigmoid_elm(
-    X: np.ndarray, T: np.ndarray, drawn: np.ndarray, genes: np.ndarray, C: float, rng: np.random.Generator
-) -> SigmoidElm:
-    """β = (HᵀH + I/C)⁻¹HᵀT on the bootstrap sample `drawn`, with H the hidden nodes' outputs."""
-    inputs = rng.uniform(-1, 1, (1 + len(genes), HIDDEN_NODES))
-    H = _hidden_layer(X[drawn][:, genes], inputs)
-    return SigmoidElm(np.unique(drawn), genes, inputs, solve(H.T @ H + np.eye(HIDDEN_NODES) / C, H.T @ T[drawn]))
-
-
-def fit_elm(X: np.ndarray, T: np.ndarray, drawn: np.ndarray, genes: np.ndarray, kernel: Kernel, C: float) -> Elm:
-    """β = (K + I/C)⁻¹T on the bootstrap sample `drawn`. A row drawn c times enters once, with 1/(cC)."""
-    rows, counts = np.unique(drawn, return_counts=True)
-    sample = X[rows][:, genes]
-    if len(rows) > EXACT_ROWS:
-        centres = np.unique(drawn[:LANDMARKS])
-        weights = _on_landmarks(sample, T[rows], C * counts, X[centres][:, genes], kernel)
-        return Elm(rows, genes, kernel, centres, weights)
-    K = kernel(sample, sample)
-    floor = 1e-9 * np.abs(K).max()  # keeps a linear kernel of huge values solvable
-    return Elm(rows, genes, kernel, rows, solve(K + np.diag(1 / (C * counts) + floor), T[rows], assume_a="gen"))
-
-
-def _on_landmarks(X: np.ndarray, T: np.ndarray, costs: np.ndarray, centres: np.ndarray, kernel: Kernel) -> np.ndarray:
-    """Nyström's form of the same fit: β = (KᵀWK + K₀)⁻¹KᵀWT, with K against the landmarks and K₀ among them."""
-    gram, moments = kernel(centres, centres), np.zeros((len(centres), T.shape[1]))
-    for block in blocks(len(X), len(centres)):
-        progress.step()
-        root = np.sqrt(costs[block, None])
-        K = root * kernel(X[block], centres)
-        gram += K.T @ K
-        moments += K.T @ (root * T[block])
-    gram[np.diag_indices_from(gram)] += 1e-12 * gram.trace() + 1e-30  # landmarks may be equal
-    return cho_solve(cho_factor(gram), moments)
+def best_genes(X: np.ndarray, y: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Every gene's ReliefF score, and the best genes."""
+    ranking = relieff.relieff(X, y)
+    return ranking, np.argsort(-ranking, kind="stable")[:count]
 
 
 @cached
 def _fit_members(
-    X: np.ndarray, y: np.ndarray, count: int, gene_share: float, kernel: Kernel, C: float, seed: int
-) -> tuple[list[Elm | SigmoidElm], np.ndarray]:
-    """The members, and whether each gets each training sample right. Neither depends on ε or on how many vote."""
+    X: np.ndarray, y: np.ndarray, count: int, gene_share: float, kernel: elm.Kernel, C: float, seed: int
+) -> tuple[list[elm.Elm], np.ndarray, np.ndarray]:
+    """The members, which samples each gets right, and which it did not draw. None of it depends on ε or m."""
     rng = np.random.default_rng(seed)
     T = 2 * np.eye(y.max() + 1)[y] - 1
-    members: list[Elm | SigmoidElm] = []
-    right = []
+    members, right, unseen = [], np.empty((count, len(y)), bool), np.ones((count, len(y)), bool)
     for done in range(count):
         progress.step(done / count)
-        genes = rng.permutation(X.shape[1])[: max(1, round(gene_share * X.shape[1]))]
-        drawn = rng.integers(len(X), size=len(X))
-        if kernel.kind == "sigmoid":
-            members.append(fit_sigmoid_elm(X, T, drawn, genes, C, rng))
-        else:
-            members.append(fit_elm(X, T, drawn, genes, kernel, C))
-        right.append(members[-1].outputs(X, X).argmax(axis=1) == y)
-    return members, np.array(right)
+        genes = rng.permutation(X.shape[1])[: max(1, round(gene_share * X.shape[1]))]  # ours; the paper takes all
+        members.append(member := elm.fit_elm(X, T, genes, kernel, C, rng))
+        right[done], unseen[done, member.rows] = member.outputs(X, X).argmax(axis=1) == y, False
+    return members, right, unseen
 
 
 def diversity(right: np.ndarray) -> np.ndarray:
-    """Each member's mean diversity from the others, given which samples each gets right."""
+    """Each member's mean diversity from the others, given which samples each gets right.
+
+    Two members both get a samples right and d wrong, and only one of them b or c. Their diversity is the mean of
+    sigmoid(-Q), sigmoid(-ρ) and (b+c)/N, with Q = (ad-bc)/(ad+bc) and ρ = (ad-bc)/√((a+b)(c+d)(a+c)(b+d)).
+    """
     r = right.astype(float)
     a, b, c, d = r @ r.T, r @ (1 - r).T, (1 - r) @ r.T, (1 - r) @ (1 - r).T
 
@@ -140,6 +100,18 @@ def harmonic_score(D: np.ndarray, A: np.ndarray, epsilon: float) -> np.ndarray:
     return (1 + epsilon**2) * D * A / np.maximum(epsilon**2 * A + D, 1e-12)
 
 
+@dataclass(frozen=True)
+class Voter:
+    """A member, as a function from samples with all their genes to a score for each class, from 0 to 1."""
+
+    machine: elm.Elm
+    X: np.ndarray  # the labelled samples' kept genes
+    genes: np.ndarray
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        return expit(self.machine.outputs(self.X, X[:, self.genes]))
+
+
 @dataclass(eq=False, repr=False, kw_only=True)
 class GeneFilter(Estimator):
     """The first step of D-A-WHA and of its rivals: keep the best genes by ReliefF, on the labelled samples."""
@@ -154,18 +126,59 @@ class GeneFilter(Estimator):
         main=True,
     )
 
-    def _filter(self, X: np.ndarray, Y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        y = class_numbers(Y)
-        X, y = X[y >= 0], y[y >= 0]
-        if len(X) > relieff.MOST_ROWS:
+    def _keep(self, ranking: np.ndarray, genes: np.ndarray, labelled: int) -> None:
+        self.feature_importances_, self.genes_ = ranking, genes
+        if labelled > relieff.MOST_ROWS:
             self.notes_.append(f"ReliefF ranked the features on about {relieff.MOST_ROWS:,} labelled samples.")
-        self.feature_importances_ = scores = relieff.relieff(X, y)
-        self.genes_ = np.argsort(-scores, kind="stable")[: self.genes]
-        return X[:, self.genes_], y
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Dawha(GeneFilter):
+    """Selective ensemble of kernel extreme learning machines, for few samples with many genes.
+
+    It learns from the labelled samples alone.
+
+    Parameters
+    ----------
+    genes : int, default=100
+        How many features ReliefF keeps.
+    members, voters : int, default=50 and 10
+        n members are trained, and the best m vote.
+    epsilon : float, default=1.0
+        Above 1 the choice favours diversity, and below 1 accuracy.
+    gene_share : float, default=0.5
+        Ours: each member's share of the kept genes. The paper's is 1.
+    slack : float, default=0.2
+        Ours: members whose accuracy trails the best by more are chosen last. The paper's is 1.
+    C : float, default=10.0
+        The inverse of a member's ridge penalty.
+    kernel : {"rbf", "linear", "polynomial", "sigmoid"}, default="rbf"
+    gamma : float, default=1.0
+    gamma_unit : {"median", "absolute", "classes"}, default="median"
+        What `gamma` is divided by: the median squared distance, nothing, or the number of classes.
+    select : bool, default=True
+        Without it the first members vote, which is plain bagging.
+    random_state : int, RandomState or None, default=0
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    feature_importances_ : ndarray of shape (n_features,)
+        ReliefF's scores.
+    genes_ : ndarray of shape (n_kept,)
+        The kept columns, best first.
+    members_ : dict of ndarray of shape (n_members,)
+        "accuracy", "diversity" and "chosen", in the order of choice.
+    notes_ : list of str
+        The remedies and approximations that acted.
+
+    Examples
+    --------
+    >>> X = [[0.0], [0.2], [0.4], [0.1], [5.0], [5.2], [5.4], [5.1]]
+    >>> Dawha().fit(X, [0, 0, 0, 0, 1, 1, 1, 1]).predict([[0.3], [5.3]])
+    array([0, 1])
+    """
+
     voters: int = setting(
         10,
         "Members kept (m)",
@@ -226,35 +239,41 @@ class Dawha(GeneFilter):
         tags.classifier_tags.poor_score = self.gene_share < 1  # scikit-learn's test data needs both of its two features
         return tags
 
+    def kernel_for(self, X: np.ndarray) -> elm.Kernel:
+        """X holds the kept genes, of which a member's distances span only its share."""
+        if self.gamma_unit == "median":
+            return elm.Kernel(self.kernel, self.gamma / (self.gene_share * median_squared_distance(X)))
+        return elm.Kernel(self.kernel, self.gamma / (len(self.classes_) if self.gamma_unit == "classes" else 1))
+
     def _fit(self, X: np.ndarray, Y: np.ndarray) -> None:
-        self.notes_.append("D-A-WHA learns from labelled samples only: hiding labels just leaves it fewer.")
-        self.X_, y = self._filter(X, Y)
-        gamma = self._gamma(self.X_, self.gamma, self.gamma_unit)
-        if self.gamma_unit == "median":  # a member's distances span only its share of the genes
-            gamma /= self.gene_share
-        kernel = Kernel(self.kernel, gamma)
-        members, right = _fit_members(self.X_, y, self.members, self.gene_share, kernel, self.C, self.seed_)
-        if self.kernel != "sigmoid" and any(len(member.rows) > EXACT_ROWS for member in members):
-            self.notes_.append(f"With this many labels, each member rests on about {LANDMARKS:,} landmarks (Nyström).")
-        unseen = np.ones_like(right)
-        for row, member in zip(unseen, members, strict=True):
-            row[member.rows] = False
-        accuracy = (right & unseen).sum(axis=1) / np.maximum(unseen.sum(axis=1), 1)  # out of bag
-        diverse = diversity(right)
-        eligible = accuracy >= accuracy.max() - self.slack - 1e-9
-        order = np.lexsort((-accuracy, np.where(eligible, -harmonic_score(diverse, accuracy, self.epsilon), 1)))
-        order = order if self.select else np.arange(len(members))
-        self.ranked_ = [members[i] for i in order]
-        self.members_ = {"accuracy": accuracy, "diversity": diverse, "chosen": order.argsort() < self.voters}
+        y, members = class_numbers(Y), []
+        for step in selective_ensemble(X, y, self, self.seed_):
+            steps.report(step)
+            if step.member:
+                members.append(step.member)
+            elif step.ranking is not None and step.kept is not None:
+                self._keep(step.ranking, step.kept, np.sum(y >= 0))
+        self.ranked_ = [member.scores for member in members if isinstance(member.scores, Voter)]
+        self.members_ = {
+            name: np.array([getattr(m, name) for m in members]) for name in ("accuracy", "diversity", "chosen")
+        }
+
+        self.notes_ += elm.notes([voter.machine for voter in self.ranked_])
+        if (y < 0).any():
+            self.notes_.append("D-A-WHA learns from labelled samples only: hiding labels just leaves it fewer.")
+        if self.gene_share < 1:
+            self.notes_.append(f"Each member saw {self.gene_share:.0%} of the kept genes, where the paper's see all.")
+        merit = np.array([member.merit for member in members])
+        if self.select and merit[: self.voters].min() < merit[self.voters :].max(initial=0):
+            self.notes_.append("Some members were passed over for their low accuracy, which is not in the paper.")
 
     def _tally(self, X: np.ndarray, count: int) -> Stages:
-        X = X[:, self.genes_]
         total = np.zeros((len(X), len(self.classes_)))
-        for voters, member in enumerate(self.ranked_[:count], start=1):
+        for voters, voter in enumerate(self.ranked_[:count], start=1):
             progress.step()
-            outputs = member.outputs(self.X_, X)
-            # One vote each; a thousandth of it goes by the raw output, which settles ties.
-            total += 0.999 * np.eye(total.shape[1])[outputs.argmax(axis=1)] + 0.001 * expit(outputs)
+            scores = voter(X)
+            # One vote each; a thousandth of it goes by the member's score, which settles ties.
+            total += 0.999 * np.eye(total.shape[1])[scores.argmax(axis=1)] + 0.001 * scores
             yield voters, total / voters
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
@@ -264,7 +283,7 @@ class Dawha(GeneFilter):
         return self._tally(X, self.members)
 
     def memory(self, size: Size) -> float:
-        exact = 24 * min(0.65 * size.known, EXACT_ROWS) ** 2  # a bootstrap holds 63% of the samples
+        exact = 24 * min(0.65 * size.known, elm.EXACT_ROWS) ** 2  # a bootstrap holds 63% of the samples
         return 4 * min(size.known, relieff.MOST_ROWS) ** 2 + exact + 40 * self.members * size.known
 
 

@@ -1,35 +1,85 @@
-"""MSEMIL: bags become vectors, and many small label-spreading graphs vote on each unlabelled bag."""
+"""MSEMIL: bags become vectors, and many small label-spreading graphs vote on each unlabelled bag.
+
+Chen Tao, a multi-instance learning algorithm based on a subspace ensemble. `subspace_ensemble` is the paper.
+"""
 
 import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from scipy.special import softmax
+from sklearn.utils.validation import check_is_fitted
 
 from .. import progress
 from ..algorithms import landmarks, neighbours
-from ..algorithms.bags import Bags, max_embedding, set_kernel
-from ..algorithms.distances import FADED, blocks, median_squared_distance
-from ..algorithms.spreading import spread_labels
-from ..cache import cached, digest
-from .base import FADED_NOTE, Size, Stages, TakesBags, class_numbers, frequencies, has_few_labels, last
+from ..algorithms.bags import Bags, SetKernel, max_embedding
+from ..algorithms.copies import row_hashes
+from ..algorithms.distances import FADED, blocks, sample_of
+from ..algorithms.learners import Affine, fit_ridge
+from ..algorithms.spreading import graphs, links_by_angle, spread_labels
+from . import steps
+from .base import Size, Stages, TakesBags, class_numbers, frequencies, last
 from .method import Guide, Method, Search
 from .parameters import LOG_STOPS, gamma_setting, scaling_parameter, setting
+from .steps import Member, Step
 
-MAX_COLUMNS = 5000  # of the embedding; past this, a random choice of instances or bags stands for the rest
+MOST_COLUMNS = 5000  # of the embedding; past this, a random choice of instances or bags stands for the rest
+MOST_UNLABELLED = 3000  # bags in the graphs; the others follow their nearest bags there
 
-_set_embedding = cached(set_kernel)
+
+def subspace_ensemble(
+    bags: Bags,
+    y: np.ndarray,
+    embed: Callable[[Bags], np.ndarray],
+    settings: "Msemil",
+    rng: np.random.Generator,
+    head_start: Callable[[np.ndarray], np.ndarray] | None = None,
+) -> Iterator[Step]:
+    """The paper's Ts × Tf members, a step each. y is -1 for an unlabelled bag.
+
+    `head_start` is ours. From a view's columns it gives the unlabelled rows of Y, which the paper leaves at zero.
+    """
+    known = np.flatnonzero(y >= 0)
+    Y = (y[:, None] == np.arange(y.max() + 1)).astype(float)
+
+    # 1. Embed each bag B against every instance x of the labelled bags: max over b in B of exp(-‖b-x‖²/s).
+    embedded = embed(bags)
+
+    # 2. Draw Ts bootstrap samples of the labelled bags, each joined with all unlabelled bags ...
+    drawn = np.ones((settings.bootstraps if settings.resample else 1, len(y)), int)
+    if settings.resample:
+        drawn[:, known] = rng.spawn(1)[0].multinomial(len(known), np.full(len(known), 1 / len(known)), len(drawn))
+    # ... and Tf random subsets of d columns. Where there are no more than d, a subset holds four in five.
+    width = embedded.shape[1]
+    d = settings.dimensions if settings.dimensions < width else math.ceil(0.8 * width)
+    views = [np.sort(rng.permutation(width)[:d]) for _ in range(settings.subspaces)]
+    views = [np.arange(width)] if settings.all_columns else views
+
+    for done, columns in enumerate(views):
+        progress.step(done / len(views))
+        points = embedded.take(columns, axis=1)
+        if head_start:
+            Y[y < 0] = head_start(columns)[y < 0]
+
+        # 3. Link each bag to its k nearest, with W = exp(-dist²/2σ²), and spread the labels:
+        #    F = (1-α)(I - αS)⁻¹Y, where S = D^-½ W D^-½.
+        votes = spread_labels(points, Y, drawn, settings.neighbours, settings.alpha)
+
+        # 4. Each member votes for a bag's highest F. `Msemil._stages` counts the votes.
+        for number, (counts, vote) in enumerate(zip(drawn, votes, strict=True), start=done * len(drawn) + 1):
+            links = _links(points, counts, settings.neighbours) if number == 1 and steps.is_recording() else None
+            yield Step(number, member=Member(votes=vote), support=known[counts[known] > 0], links=links)
+
+
+def _links(points: np.ndarray, counts: np.ndarray, k: int) -> np.ndarray:
+    ((_, W),) = graphs(points, counts[None] > 0, k)
+    return np.transpose(W.nonzero())
 
 
 def _most_columns(bags: int) -> int:
-    return MAX_COLUMNS if bags <= landmarks.EXACT_ROWS else landmarks.landmark_count(2 * bags, MAX_COLUMNS)
-
-
-def class_map(points: np.ndarray, known: np.ndarray, y: np.ndarray, penalty: np.ndarray) -> np.ndarray:
-    """A learned metric: each point becomes its class scores, x(AᵀA + penalty)⁻¹AᵀT, with A the `known` points."""
-    mean = known.mean(axis=0, dtype=float)
-    A, T = known - mean, np.eye(y.max() + 1)[y]
-    weights = np.linalg.solve(A.T @ A + penalty, A.T @ T)
-    return np.vstack([(points[block] - mean) @ weights for block in blocks(*points.shape)])
+    return MOST_COLUMNS if bags <= landmarks.EXACT_ROWS else landmarks.landmark_count(2 * bags, MOST_COLUMNS)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -57,20 +107,64 @@ class BagEstimator(TakesBags):
             what = "bags" if self.embedding == "set" else "instances"
             self.notes_.append(f"Bags were compared with {len(self.chosen_):,} of the labelled {what} (landmarks).")
         self.prototypes_ = columns[self.chosen_]
-        self.gamma_ = self._gamma(bags.instances, self.gamma, "median")
+        self.kernel_ = SetKernel.suiting(bags, self._gamma(bags.instances, self.gamma, "median"))
 
     def _embed(self, bags: Bags) -> np.ndarray:
         if self.embedding == "set":
-            return _set_embedding(bags, self.prototypes_, self.gamma_)
+            return self.kernel_(bags, self.prototypes_)
         return max_embedding(bags, self.prototypes_.instances)
 
     def memory(self, size: Size) -> float:
         columns = size.known * (1 if self.embedding == "set" else size.rows / size.samples)
-        return 12 * size.samples * min(columns, _most_columns(size.samples))
+        return 12 * min(size.samples, size.known + MOST_UNLABELLED) * min(columns, _most_columns(size.samples))
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Msemil(BagEstimator):
+    """Multi-instance classifier: label spreading on random views of a bag embedding, with a vote.
+
+    X is a list of tables, one for each bag, or one table as bags of one. A new bag changes no graph: in each member
+    it takes the votes of its nearest bags.
+
+    Parameters
+    ----------
+    embedding : {"set", "max"}, default="set"
+        "max" is the paper's. "set" is ours: the set kernel to each labelled bag.
+    gamma : float, default=4.0
+        The set kernel's γ, over the median squared distance between instances.
+    subspaces, bootstraps : int, default=12 and 3
+        Tf views and Ts resamples. Every combination is a member.
+    dimensions : int, default=300
+        d, the columns in a view.
+    neighbours : int, default=10
+        k, the links of each bag.
+    alpha : float, default=0.2
+        How much of a bag's score comes from its neighbours.
+    head_start : {"ridge", "none"}, default="ridge"
+        Ours: unlabelled bags start from a ridge regression on the view, and not from zero.
+    shrinkage : float, default=0.1
+        That regression's penalty.
+    use_unlabelled, resample, all_columns : bool
+        Switches for the plain version and the paper's rivals.
+    random_state : int, RandomState or None, default=0
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    transduction_ : ndarray of shape (n_bags,)
+        Each training bag's own class, or else the vote's.
+    votes_ : ndarray of shape (n_views, n_resamples, n_bags_in_the_graphs)
+        Each member's class number, or -1 where it abstains.
+    notes_ : list of str
+        The remedies and approximations that acted.
+
+    Examples
+    --------
+    >>> bags = [[[0.0], [0.2]], [[0.1], [5.0]], [[0.3], [0.1]], [[5.2], [0.2]]]
+    >>> Msemil().fit(bags, [0, 1, -1, -1]).transduction_
+    array([0, 1, 0, 1])
+    """
+
     subspaces: int = setting(
         12,
         "Random views (Tf)",
@@ -108,17 +202,18 @@ class Msemil(BagEstimator):
         "Higher values let a label travel farther, through unlabelled bags.",
         (0.01, 0.1, 0.2, 0.4, 0.6, 0.8, 0.9, 0.99),
     )
-    metric: str = setting(
-        "learned",
-        "Bags count as near",
-        "Learning from the labelled bags which differences matter usually gives better neighbours.",
-        paper="plain",
-        words={"plain": "by plain distance", "learned": "by a distance learned from the labels"},
+    head_start: str = setting(
+        "ridge",
+        "Unlabelled bags start from",
+        "In the paper they start blank, and a few labels seldom reach them all by the right way. With a first guess "
+        "for each, the links only have to correct it.",
+        paper="none",
+        words={"none": "nothing", "ridge": "a regression's guess"},
     )
     shrinkage: float = setting(
         0.1,
-        "Caution of the learned distance",
-        "Higher values keep the learned distance simple; lower ones follow the labelled bags closely.",
+        "Caution of the first guess",
+        "Higher values keep the regression simple; lower ones follow the labelled bags closely.",
         LOG_STOPS,
     )
     use_unlabelled: bool = True
@@ -126,100 +221,121 @@ class Msemil(BagEstimator):
     all_columns: bool = False
 
     def _fit(self, X: Bags, Y: np.ndarray) -> None:
-        self.bags_, self.y_, self.prior_ = X, class_numbers(Y), frequencies(Y)
-        self._choose_prototypes(X, self.y_)
-        self.few_labels_ = has_few_labels(Y, per_class=5)
-        # The paper's similarity is about exp(-distance), which is nothing at all among thousands of features.
-        distance = math.sqrt(median_squared_distance(X.instances))
-        self.unit_ = distance if self.few_labels_ and self.embedding == "max" and distance > FADED else 1.0
-        if self.unit_ != 1:
-            self.notes_.append(FADED_NOTE)
-        unlabelled = np.flatnonzero(self.y_ < 0)
-        if neighbours.is_approximate(len(X) if self.use_unlabelled else len(X) - len(unlabelled)):
+        y = class_numbers(Y)
+        unlabelled = np.flatnonzero(y < 0)
+        joining = unlabelled[sample_of(len(unlabelled), MOST_UNLABELLED if self.use_unlabelled else 0)]
+        rows = np.union1d(np.flatnonzero(y >= 0), joining)
+        self.bags_, self.y_, self.prior_ = X[rows], y[rows], frequencies(Y)
+        self._choose_prototypes(self.bags_, self.y_)
+        self.embedded_ = self._embed(self.bags_)
+        self.ridges_: list[tuple[np.ndarray, Affine]] = []
+        self._take_notes(left_out=len(X) - len(rows) if self.use_unlabelled else 0)
+
+        rng, head_start = np.random.default_rng(self.seed_), self._first_guesses if self.head_start == "ridge" else None
+        members = list(subspace_ensemble(self.bags_, self.y_, lambda _: self.embedded_, self, rng, head_start))
+        votes = np.array([step.member.votes for step in members if step.member])
+        self.votes_ = votes.reshape(-1, self.bootstraps if self.resample else 1, len(rows))
+        if steps.is_recording():
+            self._report(members, X, rows)
+
+    def _report(self, members: list[Step], X: Bags, rows: np.ndarray) -> None:
+        """The steps, for all of X and not only for its `rows` that are in the graphs."""
+        for step, ballots in zip(members, np.concatenate(list(self._ballots(X))), strict=True):
+            member = Member(votes=np.where(ballots.any(axis=1), ballots.argmax(axis=1), -1))
+            links = None if step.links is None else rows[step.links]
+            steps.report(Step(step.number, member=member, support=rows[step.support], links=links))
+
+    def _take_notes(self, left_out: int) -> None:
+        if self.embedding == "set":
+            self.notes_ += ["Bags were described by their likeness to whole bags, which is not in the paper."]
+            self.notes_ += self.kernel_.notes
+        elif np.mean(self.embedded_ < 2 * math.exp(-FADED)) > 0.5:
+            self.notes_.append("With this many features, the paper's similarity is next to zero for most bags.")
+        if self.head_start == "ridge":
+            self.notes_.append("Unlabelled bags started from a regression's guess, which is not in the paper.")
+        if left_out:
+            self.notes_.append(
+                f"The graphs held {MOST_UNLABELLED:,} of the unlabelled bags, and the others followed their nearest."
+            )
+        if neighbours.is_approximate(len(self.y_)):
             self.notes_.append(neighbours.NOTE)
-        self.seen_ = {key: place for place, key in enumerate(_keys(X[unlabelled]))}
-        self.votes_ = self._vote(X, self.y_)
 
-    def memory(self, size: Size) -> float:
-        graph = neighbours.memory(size.samples, 2 * self.neighbours + 10) + 24 * size.samples * size.labels
-        return super().memory(size) + graph
+    def _first_guesses(self, columns: np.ndarray) -> np.ndarray:
+        """Our one remedy for few labels. A labelled bag is described by itself, so it stands apart in every graph."""
+        known = self.embedded_[np.ix_(self.y_ >= 0, columns)].astype(float)
+        if self.embedding == "set":
+            penalty = self._kernel_penalty(known[self.chosen_[columns]])
+        else:
+            penalty = self.shrinkage * (len(known) * known.var(axis=0).mean() + 1e-30) * np.eye(len(columns))
+        self.ridges_.append((columns, fit_ridge(known, self.y_[self.y_ >= 0], penalty)))
+        return self._guesses(self.embedded_, -1)
 
-    def _embed(self, bags: Bags) -> np.ndarray:
-        if self.unit_ == 1:
-            return super()._embed(bags)
-        return max_embedding(Bags(bags.instances / self.unit_, bags.starts), self.prototypes_.instances / self.unit_)
+    def _kernel_penalty(self, K: np.ndarray) -> np.ndarray:
+        """What makes it kernel ridge regression, in units of the bags' spread: large bags are all nearly alike."""
+        spread = max(1 - K.mean(), 1e-6)
+        return self.shrinkage * spread * (K + 1e-4 * spread * np.eye(len(K)))
 
-    def _vote(self, bags: Bags, y: np.ndarray) -> np.ndarray:
-        """Views by resamples by unlabelled bags: the class that each member votes for, or -1."""
-        if (y >= 0).all():
-            return np.zeros((0, 0, 0), int)
-        embedded = self._embed(bags)
-        placed = self._as_if_new(embedded, bags, y) if self.few_labels_ else embedded
-        rng = np.random.default_rng(self.seed_)
-        known = np.flatnonzero(y >= 0)
-        counts = np.ones((self.bootstraps if self.resample else 1, len(y)), int)
-        if self.resample:
-            even = np.full(len(known), 1 / len(known))
-            counts[:, known] = rng.spawn(1)[0].multinomial(len(known), even, size=self.bootstraps)
-        views = 1 if self.all_columns else self.subspaces
-        most = math.ceil(0.8 * embedded.shape[1])  # views of everything would all be alike
-        size = embedded.shape[1] if self.all_columns else min(self.dimensions, most)
-        votes = []
-        for done in range(views):
-            progress.step(done / views)
-            columns = np.sort(rng.permutation(embedded.shape[1])[:size])
-            points, fitted = placed.take(columns, axis=1), embedded[known[:, None], columns]
-            if self.metric == "learned":
-                points = class_map(points, fitted, y[known], self._penalty(fitted, columns))
-                if self.few_labels_:  # single bags stand too much at random, so each class stands at its mean
-                    points[known] = np.array([points[y == c].mean(axis=0) for c in range(y.max() + 1)])[y[known]]
-            votes.append(spread_labels(points, y, counts, self.neighbours, self.alpha, self.use_unlabelled))
-        return np.array(votes, np.int16)
+    def _guesses(self, embedded: np.ndarray, view: int) -> np.ndarray:
+        columns, ridge = self.ridges_[view]
+        scores = ridge(embedded.take(columns, axis=1))
+        return scores - scores.min(axis=1, keepdims=True)  # the same for every class, so it changes no vote
 
-    def _as_if_new(self, embedded: np.ndarray, bags: Bags, y: np.ndarray) -> np.ndarray:
-        """The embedding, with each labelled bag only as like its own columns as the rest of its class is.
+    def _ballots(self, X: Bags) -> Iterator[np.ndarray]:
+        """For each view, resamples by bags by classes: 1 for a member's vote."""
+        places = self._places(X)
+        new = np.flatnonzero(places < 0)
+        if len(new):
+            embedded = self._embed(X[new])
+            links = links_by_angle(embedded, self.embedded_, self.neighbours)
+        one_hot = np.eye(len(self.classes_) + 1, len(self.classes_), dtype=np.float32)  # the last row abstains
+        for view, members in enumerate(self.votes_):
+            progress.step()
+            ballots = one_hot[members[:, places]]
+            if len(new):  # one more step of the spreading: F = Y + α·(the neighbours' votes)
+                start = self._guesses(embedded, view) if self.ridges_ else np.zeros((len(new), len(self.classes_)))
+                for ballot, votes in zip(ballots, members, strict=True):
+                    F = start + self.alpha * (links @ one_hot[votes])
+                    ballot[new] = one_hot[np.where(F.any(axis=1), F.argmax(axis=1), -1)]
+            yield ballots
 
-        Otherwise a few labelled bags stand far from all others, and the nearest of them names every bag.
-        """
-        known = np.flatnonzero(y >= 0)
-        owners = known[self.chosen_ if self.embedding == "set" else bags[known].owner[self.chosen_]]
-        placed = embedded.copy()
-        for owner in np.unique(owners):
-            columns, mates = np.flatnonzero(owners == owner), known[(y[known] == y[owner]) & (known != owner)]
-            if len(mates):
-                placed[owner, columns] = embedded[mates[:, None], columns].mean(axis=0)
-            else:  # alone in its class, it stands where the likest unlabelled bag does
-                placed[owner, columns] = embedded[:, columns][y < 0].max(axis=0)
-        return placed / placed.sum(axis=1, keepdims=True)  # how near a bag is to all alike says nothing of its class
-
-    def _penalty(self, known: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        identity = np.eye(len(columns))
-        if self.embedding == "set":  # the kernel among the view's own bags makes this kernel ridge regression
-            return self.shrinkage * (known[self.chosen_[columns]] + 1e-4 * identity)
-        return self.shrinkage * (len(known) * float(known.var(axis=0).mean()) + 1e-12) * identity
+    def _places(self, X: Bags) -> np.ndarray:
+        """Where each bag stands in the graphs, if it is one of their unlabelled bags, or else -1."""
+        keys, asked = (np.add.reduceat(row_hashes(bags.instances), bags.starts).tolist() for bags in (self.bags_, X))
+        place = {keys[row]: row for row in np.flatnonzero(self.y_ < 0)}
+        return np.array([place.get(key, -1) for key in asked])
 
     def _stages(self, X: Bags) -> Stages:
-        places = [self.seen_.get(key, -1) for key in _keys(X)]
-        if -1 in places:  # new bags join the graphs, and the labels spread again
-            y = np.append(self.y_, np.full(len(X), -1))
-            votes = self._vote(Bags.join(self.bags_, X), y)[:, :, -len(X) :]
-        else:
-            votes = self.votes_[:, :, places]
-        tally = np.tile(1e-3 * self.prior_, (len(X), 1))  # settles ties, and bags on which all abstain
-        for done, view in enumerate(votes, start=1):
-            tally += (view[:, :, None] == np.arange(len(self.classes_))).sum(axis=0)
-            yield done * len(view), tally / tally.sum(axis=1, keepdims=True)
+        # A thousandth of a vote settles ties, and ranks the bags on which all members agree or all abstain.
+        tally = np.tile(1e-3 * self.prior_, (len(X), 1))
+        if self.ridges_:
+            embedded = self._embed(X)
+            tally = 1e-3 * softmax(np.mean([self._guesses(embedded, v) for v in range(len(self.ridges_))], 0), axis=1)
+        for done, ballots in enumerate(self._ballots(X), start=1):
+            tally += ballots.sum(axis=0)
+            yield done * len(ballots), tally / tally.sum(axis=1, keepdims=True)
 
     def _scores(self, X: Bags) -> np.ndarray:
-        return last(self._stages(X))
+        return np.vstack([last(self._stages(X[block])) for block in blocks(len(X), self.embedded_.shape[1] // 20)])
 
+    def instance_scores(self, X: Any) -> np.ndarray:
+        """Instances by `classes_`: how far each speaks for a class, where 0 is an instance typical of no class.
 
-def _keys(bags: Bags) -> list[str]:
-    keys = []
-    for start, size in zip(bags.starts, bags.sizes, strict=True):
-        progress.step()
-        keys.append(digest(bags.instances[start : start + size]))
-    return keys
+        It is the set kernel's ridge regression on the labelled bags, whose score for a bag is a mean over instances.
+        """
+        check_is_fitted(self)
+        instances = self._features(X).instances
+        if self._one_class:
+            return np.zeros((len(instances), 1))
+        known = np.flatnonzero(self.y_ >= 0)
+        columns = sample_of(len(known), landmarks.MOST)
+        K = self.kernel_(self.bags_[known], self.bags_[known[columns]]).astype(float)
+        ridge = fit_ridge(K, self.y_[known], self._kernel_penalty(K[columns]))
+        return self.kernel_.by_instance(instances, self.bags_[known[columns]], ridge.slopes)
+
+    def memory(self, size: Size) -> float:
+        nodes = min(size.samples, size.known + MOST_UNLABELLED)
+        graph = neighbours.memory(nodes, 2 * self.neighbours + 10) + 2 * nodes * self.subspaces * self.bootstraps
+        return super().memory(size) + graph + 24 * size.samples * size.labels
 
 
 METHOD = Method(
@@ -240,7 +356,7 @@ METHOD = Method(
         missing=0.3,
     ),
     labelled_only={"use_unlabelled": False},
-    labelled_only_means="The same ensemble with no unlabelled bag in its graphs.",
+    labelled_only_means="The same ensemble with no unlabelled bag in its graphs: a bag follows its nearest labelled.",
     step_name="Members voting",
     ranking_title="Mutual information of bag means with the labels as the model completes them",
     scaling=scaling_parameter("standard", paper="standard"),

@@ -6,7 +6,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import recall_score
 
 from engine import Experiment, estimator, load, run
-from engine.methods import METHODS, consensus
+from engine.methods import METHODS, consensus, steps
 
 from ..cells import cells, with_labels
 
@@ -28,7 +28,7 @@ def test_unlabelled_raw_counts_make_three_labels_go_further():
 
 def test_it_beats_logistic_regression_on_the_bundled_leukaemias():
     experiment = Experiment("consensus", labels_per_class=3, split="pool", repeats=20)
-    result = run(load("golub"), experiment, detailed=False, models=["linear"])
+    result = run(load("golub"), experiment, detailed=False, only=["linear"])
     assert (result.per_split("method", "macro_f1") - result.per_split("linear", "macro_f1")).mean() > 0.03
 
 
@@ -78,3 +78,21 @@ def test_sparse_and_dense_counts_get_the_same_answers(monkeypatch, most_values):
     dense, thin = (estimator("consensus").fit(X[:250], y[:250]).scores(X) for X in (data.X, sparse.csr_matrix(data.X)))
     np.testing.assert_allclose(thin, dense, atol=0.02)
     assert (thin.argmax(axis=1) == truth).mean() > 0.95
+
+
+def test_the_steps_are_the_models_of_the_blend_and_the_guesses_that_teach():
+    data = cells()
+    truth, y = with_labels(data, 3)
+    with steps.recording() as heard:
+        model = estimator("consensus").fit(data.X[:200], y[:200])
+    members = np.array([step.member.scores(data.X) for step in heard if step.member])
+    weights = [1, 1 + 3 / 50, 1, 1, 1]
+    np.testing.assert_allclose(np.average(members, 0, weights), dict(model.staged_scores(data.X))[0], atol=1e-6)
+    assert [step.number for step in heard[-2:]] == [1, 2]
+    assert np.mean(heard[-2].given == truth[heard[-2].accepted]) > 0.95
+
+
+def test_with_several_labels_it_leads_the_standard_svm_on_yeast_functions():
+    experiment = Experiment("consensus", missing=0.95, split="pool", repeats=4)
+    result = run(load("yeast-functions"), experiment, detailed=False, only=["standard"])
+    assert (result.per_split("method") - result.per_split("standard")).mean() > 0.01

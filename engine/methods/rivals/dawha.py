@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..dawha import Dawha, GeneFilter
+from ..base import class_numbers
+from ..dawha import Dawha, GeneFilter, best_genes
 from .published import Published
 
 
@@ -18,7 +19,10 @@ class TreeEnsemble(GeneFilter):
     def _fit(self, X: np.ndarray, Y: np.ndarray) -> None:
         from sklearn.ensemble import AdaBoostClassifier, BaggingClassifier
 
-        X, y = self._filter(X, Y)
+        y = class_numbers(Y)
+        X, y = X[y >= 0], y[y >= 0]
+        self._keep(*best_genes(X, y, self.genes), len(y))
+        X = X[:, self.genes_]
         ensemble = AdaBoostClassifier if self.boosted and np.ptp(X, axis=0).any() else BaggingClassifier
         self.trees_ = ensemble(n_estimators=self.voters, random_state=self.seed_).fit(X, y)
 

@@ -1,0 +1,115 @@
+"""Extreme learning machines on a bootstrap sample: with a kernel, exact or on landmarks, or with random nodes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve
+from scipy.special import expit
+
+from .. import progress
+from .distances import blocks, squared_distances
+
+HIDDEN_NODES = 10
+EXACT_ROWS = 2000  # a member that drew more different samples rests on landmarks
+LANDMARKS = 1000
+
+
+@dataclass(frozen=True)
+class Kernel:
+    kind: str
+    gamma: float
+
+    def __call__(self, A: np.ndarray, B: np.ndarray) -> np.ndarray:
+        if self.kind == "rbf":
+            return np.exp(-self.gamma * squared_distances(A, B).astype(float))
+        products = A @ B.T / A.shape[1]
+        return products if self.kind == "linear" else (products + 1) ** 2
+
+
+@dataclass(frozen=True)
+class KernelElm:
+    """A kernel extreme learning machine on some rows and genes of the training data."""
+
+    rows: np.ndarray
+    genes: np.ndarray
+    kernel: Kernel
+    centres: np.ndarray  # the rows that have weights: all of `rows`, or landmarks among them
+    weights: np.ndarray
+
+    def outputs(self, X_train: np.ndarray, X: np.ndarray) -> np.ndarray:
+        centres = X_train[self.centres][:, self.genes]
+        parts = [self.kernel(X[block, self.genes], centres) @ self.weights for block in blocks(len(X), len(centres))]
+        return np.vstack(parts)
+
+
+@dataclass(frozen=True)
+class SigmoidElm:
+    """An extreme learning machine with a few random hidden nodes, in place of a kernel."""
+
+    rows: np.ndarray
+    genes: np.ndarray
+    inputs: np.ndarray  # each node's bias, then its weight for each gene
+    weights: np.ndarray
+
+    def outputs(self, X_train: np.ndarray, X: np.ndarray) -> np.ndarray:
+        return _hidden_layer(X[:, self.genes], self.inputs) @ self.weights
+
+
+def _hidden_layer(X: np.ndarray, inputs: np.ndarray) -> np.ndarray:
+    return expit(inputs[0] + X @ inputs[1:])
+
+
+def fit_sigmoid_elm(
+    X: np.ndarray, T: np.ndarray, drawn: np.ndarray, genes: np.ndarray, C: float, rng: np.random.Generator
+) -> SigmoidElm:
+    """β = (HᵀH + I/C)⁻¹HᵀT on the bootstrap sample `drawn`, with H the hidden nodes' outputs."""
+    inputs = rng.uniform(-1, 1, (1 + len(genes), HIDDEN_NODES))
+    H = _hidden_layer(X[drawn][:, genes], inputs)
+    return SigmoidElm(
+        np.unique(drawn), genes, inputs, np.linalg.solve(H.T @ H + np.eye(HIDDEN_NODES) / C, H.T @ T[drawn])
+    )
+
+
+def fit_kernel_elm(
+    X: np.ndarray, T: np.ndarray, drawn: np.ndarray, genes: np.ndarray, kernel: Kernel, C: float
+) -> KernelElm:
+    """β = (K + I/C)⁻¹T on the bootstrap sample `drawn`. A row drawn c times enters once, with 1/(cC)."""
+    rows, counts = np.unique(drawn, return_counts=True)
+    sample = X[rows][:, genes]
+    if len(rows) > EXACT_ROWS:
+        centres = np.unique(drawn[:LANDMARKS])
+        weights = _on_landmarks(sample, T[rows], C * counts, X[centres][:, genes], kernel)
+        return KernelElm(rows, genes, kernel, centres, weights)
+    K = kernel(sample, sample)
+    floor = 1e-9 * np.abs(K).max()  # keeps a linear kernel of huge values solvable
+    return KernelElm(rows, genes, kernel, rows, np.linalg.solve(K + np.diag(1 / (C * counts) + floor), T[rows]))
+
+
+def _on_landmarks(X: np.ndarray, T: np.ndarray, costs: np.ndarray, centres: np.ndarray, kernel: Kernel) -> np.ndarray:
+    """Nyström's form of the same fit: β = (KᵀWK + K₀)⁻¹KᵀWT, with K against the landmarks and K₀ among them."""
+    gram, moments = kernel(centres, centres), np.zeros((len(centres), T.shape[1]))
+    for block in blocks(len(X), len(centres)):
+        progress.step()
+        root = np.sqrt(costs[block, None])
+        K = root * kernel(X[block], centres)
+        gram += K.T @ K
+        moments += K.T @ (root * T[block])
+    gram[np.diag_indices_from(gram)] += 1e-12 * gram.trace() + 1e-30  # landmarks may be equal
+    return cho_solve(cho_factor(gram), moments)
+
+
+Elm = KernelElm | SigmoidElm
+
+
+def fit_elm(X: np.ndarray, T: np.ndarray, genes: np.ndarray, kernel: Kernel, C: float, rng: np.random.Generator) -> Elm:
+    """A machine of the kernel's kind, on a bootstrap sample of the rows. T holds ±1 for each class."""
+    drawn = rng.integers(len(X), size=len(X))
+    if kernel.kind == "sigmoid":
+        return fit_sigmoid_elm(X, T, drawn, genes, C, rng)
+    return fit_kernel_elm(X, T, drawn, genes, kernel, C)
+
+
+def notes(elms: list[Elm]) -> list[str]:
+    if any(isinstance(elm, KernelElm) and len(elm.rows) > EXACT_ROWS for elm in elms):
+        return [f"With this many labels, each member rests on about {LANDMARKS:,} landmarks (Nyström)."]
+    return []
