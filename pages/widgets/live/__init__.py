@@ -16,15 +16,16 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
-_OURS = sorted(Path(__file__).parent.glob("*.js"))
-_SCRIPTS = {path.name: str(path) for path in _OURS}
+_FOLDER = Path(__file__).parent
+_OURS = sorted(_FOLDER.rglob("*.js"))
+_SCRIPTS = {path.relative_to(_FOLDER).as_posix(): str(path) for path in _OURS}
 _SCRIPTS["plotly.js"] = str(files("plotly") / "package_data" / "plotly.min.js")
 # It is part of the scripts' address, so that a browser can keep them for good and still sees an upgrade.
 _VERSION = xxhash.xxh32_hexdigest(plotly.__version__.encode() + b"".join(path.read_bytes() for path in _OURS))
 # Streamlit runs a component's script from a blob, which cannot import its neighbours. So that script is only this.
-_LOADER = f"""
-const chart = import(new URL("live-chart/{_VERSION}/chart.js", document.baseURI));
-export default async component => (await chart).default(component);
+_LOADER = """
+const script = import(new URL("live-chart/{version}/{script}", document.baseURI));
+export default async component => (await script).default(component);
 """
 
 
@@ -34,15 +35,20 @@ def _script(request: Request) -> Response:
     return Response(status_code=404)
 
 
-ROUTE = Route("/{base:path}live-chart/{version}/{name}", _script)
+ROUTE = Route("/{base:path}live-chart/{version}/{name:path}", _script)
 
 
-def mount(key: str, data: dict[str, Any], **listeners: Callable[[Any], None] | None) -> None:
-    """Give `data` to chart.js. A listener is called before the next redraw, with the value of the event it names."""
+def mount(key: str, data: dict[str, Any], folder: str = "", **listeners: Callable[[Any], None] | None) -> None:
+    """Give `data` to chart.js, or to the main.js of `folder`, whose main.css is kept apart from the page's styles.
+
+    Each listener is called, before the next redraw, with what the event of its name sent.
+    """
     key = key.replace("__", "_-")  # Streamlit keeps a double underscore for itself
     heard = {event: listener for event, listener in listeners.items() if listener}
     callbacks: dict[str, Any] = {f"on_{event}_change": partial(_tell, key, event, heard[event]) for event in heard}
-    component = st.components.v2.component("live_chart", js=_LOADER, isolate_styles=False)
+    js = _LOADER.format(version=_VERSION, script=f"{folder}/main.js" if folder else "chart.js")
+    css = (_FOLDER / folder / "main.css").read_text("utf-8") if folder else None
+    component = st.components.v2.component(f"live_{folder or 'chart'}", js=js, css=css, isolate_styles=bool(folder))
     component(key=key, data={**data, "events": list(heard)}, **callbacks)
 
 
