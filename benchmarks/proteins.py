@@ -70,7 +70,7 @@ def scores() -> str:
     for title, (key, experiment, metric) in CASES.items():
         cells = [title, {"auc": "AUC", "macro_f1": "macro-F1"}[metric]]
         for descriptors in ("composition", "esm"):
-            result = run(load(key, descriptors=descriptors), experiment, detailed=False, models=[])
+            result = run(load(key, descriptors=descriptors), experiment, detailed=False, only=[])
             values = result.per_split("method", metric)
             cells.append(f"{values.mean():.3f} ± {values.std():.3f}")
         rows.append(cells)

@@ -7,16 +7,14 @@ import numpy as np
 
 from ..data.dataset import Dataset
 from ..data.proteins import families
-from .splits import unseen
+from ..errors import Message
+from .splits import given, unseen
 from .splits.split import Split
 from .trial import Trial
 
-MOST_RESIDUES = 3_000_000  # that are aligned unasked, which takes about a minute
+MOST_RESIDUES = 3_000_000  # that are aligned only for a note on pairs, which takes about a minute
 WORRYING = 0.1  # of the test proteins
-FLATTERED = (
-    "Many test proteins have a homologue in training, which flatters every model. For new families, test on unseen "
-    "proteins, or keep homologues together (--identity 0.3)."
-)
+FLATTERED = Message("Many test proteins have a homologue in training, which flatters every model.", key="homologues")
 UNALIGNED = 'Homologues were not looked for. Add the aligner in Halflabel\'s folder with: pip install ".[homology]"'
 
 
@@ -27,16 +25,20 @@ def notes(dataset: Dataset, split: Split, trials: Sequence[Trial]) -> Iterator[s
         return
     if not families.can_align(dataset):
         yield UNALIGNED
-    elif split is unseen.SPLIT:
-        yield f"No homologue of a test protein was found in training, at {families.criterion(dataset)}."
-    elif "identity" not in dataset.roles and sum(map(len, families.sequences_of(dataset).values())) > MOST_RESIDUES:
-        yield "Homologues were not looked for among so many sequences. To keep them together, give --identity 0.3."
+    elif split is unseen.SPLIT or (dataset.pairs is None and split is not given.SPLIT):
+        yield f"Homologues were kept on one side of every split, at {families.criterion(dataset)}."
+    elif dataset.pairs is not None and "identity" not in dataset.roles and _residues(dataset) > MOST_RESIDUES:
+        yield "Homologues were not looked for among so many sequences. A test on unseen proteins keeps them apart."
     else:
         names, family = families.protein_names(dataset), families.family_numbers(dataset)
         share = np.mean([share_with_homologue(names, family, trial) for trial in trials])
         yield f"{share:.0%} of the test proteins have a homologue in training, at {families.criterion(dataset)}."
         if share >= WORRYING and dataset.pairs is None:  # pairs are told that they share the proteins themselves
             yield FLATTERED
+
+
+def _residues(dataset: Dataset) -> int:
+    return sum(map(len, families.sequences_of(dataset).values()))
 
 
 def share_with_homologue(names: np.ndarray, family: np.ndarray, trial: Trial) -> float:

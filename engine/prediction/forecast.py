@@ -26,12 +26,12 @@ def cross_validate(dataset: Dataset, truth: np.ndarray, experiment: Experiment, 
         available = int(min(available, counts[-2], *counts[counts >= 3]))
     folds = max(2, min(experiment.folds, available))
     folded = dataclasses.replace(experiment, split="folds", folds=folds, repeats=1)
-    return run(dataset, folded, detailed=False, models=baselines)
+    return run(dataset, folded, detailed=False, only=baselines)
 
 
 def on_unseen_proteins(dataset: Dataset, experiment: Experiment) -> Result:
     unseen = dataclasses.replace(experiment, split="unseen", test_size=0.2, repeats=3)
-    return run(dataset, unseen, detailed=False, models=BASELINES)
+    return run(dataset, unseen, detailed=False, only=BASELINES)
 
 
 def out_of_fold(dataset: Dataset, forecast: Result) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

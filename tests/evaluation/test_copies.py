@@ -45,5 +45,5 @@ def test_the_search_for_copies_can_be_cancelled_between_blocks(storage, monkeypa
 def test_a_run_sorts_its_samples_once(monkeypatch):
     calls, of = [], Samples.of
     monkeypatch.setattr(Samples, "of", lambda *given: calls.append(1) or of(*given))
-    run(made_up(), Experiment("dawha", repeats=1), detailed=False, models=())
+    run(made_up(), Experiment("dawha", repeats=1), detailed=False, only=())
     assert len(calls) == 1

@@ -29,7 +29,7 @@ def scored(data, split, **rest):
         data,
         Experiment("ssrvm" if data.kind.pairs else "sml-svm", split=split, **rest),
         detailed=False,
-        models=["standard", "no-skill"],
+        only=["standard", "no-skill"],
     )
 
 
@@ -69,23 +69,25 @@ def test_odd_sequences_do_no_harm(rng):
     assert families(["MKV"], 0.3).tolist() == [0]
 
 
-def test_a_random_split_scores_high_with_a_caution_and_a_grouped_one_at_chance():
-    data, grouped = opened(fasta(ROWS)), opened(fasta(ROWS), identity=0.3)
-    leaky = scored(data, "random")
-    assert leaky.per_split("method").mean() > 0.75 and homologues.FLATTERED in verdict(leaky).caution
-    assert any(note.startswith("100% of the test proteins have a homologue") for note in leaky.notes)
-    assert "60 families" in said(grouped)
-    for result in (scored(grouped, "random", repeats=10), scored(data, "unseen", repeats=10)):
-        assert abs(result.per_split("method").mean() - 0.5) < 0.1
-        assert homologues.FLATTERED not in result.notes
-        assert verdict(result).differences["no-skill"].finding != "better"
+def test_homologues_stay_together_by_default_so_labels_that_only_follow_families_score_at_chance():
+    data = opened(fasta(ROWS))
+    assert scored(opened(fasta(ROWS), identity=1), "random").per_split("method").mean() > 0.75
+    assert "60 families" in said(opened(fasta(ROWS), identity=0.3))
+    for split in ("random", "folds", "unseen"):
+        assert all(set(FAMILY[train]).isdisjoint(FAMILY[test]) for train, test in splits(data, split=split, repeats=1))
+    result = scored(data, "random", repeats=10)
+    assert abs(result.per_split("method").mean() - 0.5) < 0.1
+    assert verdict(result).differences["no-skill"].finding != "better"
+    assert homologues.FLATTERED not in result.notes and "Homologues were kept on one side" in " ".join(result.notes)
 
 
 def test_the_share_with_a_homologue_is_counted_by_hand():
     rng, founders = np.random.default_rng(1), planted(8, 1)
     test = [(f"T{n}x", c, mutated(rng, s, 0.8) if n < 2 else protein(rng)) for n, (_, c, s) in enumerate(founders)]
     data = opened(("train.fa", fasta(founders)), ("test.fa", fasta(test)))
-    assert any(note.startswith("25% of the test proteins") for note in scored(data, "given", repeats=1).notes)
+    result = scored(data, "given", repeats=1)
+    assert any(note.startswith("25% of the test proteins") for note in result.notes)
+    assert homologues.FLATTERED in verdict(result).caution
 
 
 def pair_data(**roles):

@@ -144,7 +144,7 @@ def test_version_2_opens_whole_for_ever():
 
 def packed_with(data):
     """Any result will do, since only the data is looked at."""
-    result = run(made_up(), Experiment("dawha", repeats=1), detailed=False, models=["no-skill"])
+    result = run(made_up(), Experiment("dawha", repeats=1), detailed=False, only=["no-skill"])
     result = dataclasses.replace(result, data=dataclasses.replace(result.data, fingerprint=data.fingerprint))
     return pack([SavedRun(result, dataset=data)])
 

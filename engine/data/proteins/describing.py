@@ -80,7 +80,8 @@ def with_protein_features(dataset: Dataset, given: Proteins, first: Dataset | No
     if lacking := [name for name in dataset.ids if name not in given.sequences]:
         raise HalflabelError(
             f"{dataset.name} gives no sequence for {some(lacking, 3)}. The features come from sequences: give a "
-            "FASTA file, and leave the proteins' names (--id) as they are in it."
+            "FASTA file, and leave the proteins' names as they are in it.",
+            flag="--id",
         )
     if not first and not dataset.label_names:
         receipt.warn(

@@ -26,7 +26,7 @@ FILES = ("config.json", "vocab.txt", "model.safetensors")
 WINDOW = 1022  # the most residues that the model saw at once in training
 BATCH = 1024  # residues; larger batches fall out of the processor's cache
 _NEEDS = "Describing proteins by ESM"
-_OTHERWISE = "Composition (--descriptors composition) needs no model."
+_OTHERWISE = "Composition, the default, needs no model."
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from importlib.util import find_spec
 
 import numpy as np
 import pandas as pd
-from scipy.cluster.hierarchy import DisjointSet
 
+from ...algorithms.copies import joined
 from ...errors import HalflabelError
 from ..dataset import Dataset
 from ..receipt import Receipt, count
@@ -43,6 +43,11 @@ def family_numbers(dataset: Dataset) -> np.ndarray:
     return pd.factorize(keys)[0].reshape(names.shape)
 
 
+def single_families(dataset: Dataset) -> np.ndarray | None:
+    """Each sample's family, if the samples are single proteins that can be aligned."""
+    return family_numbers(dataset)[:, 0] if dataset.pairs is None and can_align(dataset) else None
+
+
 def criterion(dataset: Dataset) -> str:
     assert dataset.proteins
     return f"{100 * dataset.proteins.identity:g}% identity over {homology.COVERAGE:.0%} of the shorter sequence"
@@ -66,12 +71,4 @@ def with_families_as_groups(dataset: Dataset, receipt: Receipt) -> Dataset:
         f"side of every split; the largest such group has {count(np.bincount(groups).max(), 'sample')}.",
         "proteins",
     )
-    return replace(dataset, groups=groups if dataset.groups is None else joined_groups(groups, dataset.groups))
-
-
-def joined_groups(groups: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """The finest groups that split neither. `copies.joined` numbers them otherwise, and fingerprints hold these."""
-    joined, first = DisjointSet(groups.tolist()), dict[int, int]()
-    for group, other in zip(groups.tolist(), others.tolist(), strict=True):
-        joined.merge(group, first.setdefault(other, group))
-    return np.unique([joined[group] for group in groups.tolist()], return_inverse=True)[1]
+    return replace(dataset, groups=groups if dataset.groups is None else joined([groups, dataset.groups]))

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...errors import HalflabelError
+from ...errors import HalflabelError, Message
 from ..cells import positive_class
 from ..dataset import Dataset
 from ..formats.files import check_cells
@@ -63,7 +63,8 @@ def _with_negatives(dataset: Dataset, receipt: Receipt) -> Dataset:
     if wanted > free:
         raise HalflabelError(
             f"{dataset.name} lists only interacting pairs, and its proteins form just {free:,} other pairs, too "
-            f"few for {wanted:,} random negatives. Ask for fewer (--negatives), or list negatives yourself."
+            f"few for {wanted:,} random negatives. List negatives yourself, or ask for fewer.",
+            flag="--negatives",
         )
     check_cells(f"With its negatives, {dataset.name}", wanted * len(descriptors.PAIR_FEATURES))
     random, drawn = np.random.default_rng(0), dict[tuple[int, int], None]()
@@ -72,9 +73,11 @@ def _with_negatives(dataset: Dataset, receipt: Receipt) -> Dataset:
         drawn.update(((a, b), None) for a, b in candidates if a != b and (a, b) not in listed)
     extra = names[np.array(list(drawn)[:wanted])]
     receipt.warn(
-        f"The list has only interacting pairs, so {wanted:,} random pairs of the same proteins were added as "
-        "negatives, with seed 0. Nobody tested them: some may interact, and scores flatter. Ask for 0 to add "
-        "none (--negatives 0).",
+        Message(
+            f"The list has only interacting pairs, so {wanted:,} random pairs of the same proteins were added as "
+            "negatives, with seed 0. Nobody tested them: some may interact, and scores flatter. Ask for 0 to add none.",
+            flag="--negatives 0",
+        ),
         "labels",
         "negatives",
     )

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...data.dataset import Dataset
-from ...errors import HalflabelError
+from ...errors import HalflabelError, Message
 from .samples import Part, Samples
 from .split import Sizes, Split
 
@@ -40,7 +40,9 @@ def _without_mates(samples: Samples, part: Part) -> Part:
 
 
 def why_not(dataset: Dataset) -> str | None:
-    return "This data set has no batches. Name their column with --batch." if dataset.batches is None else None
+    if dataset.batches is None:
+        return Message("This data set has no batches. Name their column.", flag="--batch")
+    return None
 
 
 SPLIT = Split(

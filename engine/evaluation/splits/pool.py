@@ -17,8 +17,9 @@ def hidden_samples(samples: Samples, visible: np.ndarray) -> np.ndarray:
     hidden = samples.labelled & ~known
     if not hidden.any():
         raise HalflabelError(
-            "No label is hidden, so there are no hidden samples to test on. Hide a share of the labels "
-            "(--missing), or keep a few per class (--labels-per-class)."
+            "No label is hidden, so there are no hidden samples to test on. Hide a share of the labels, or keep a few "
+            "per class.",
+            flag="--missing or --labels-per-class",
         )
     tested = np.flatnonzero(hidden & ~np.isin(samples.units, samples.units[known]))
     if not len(tested):

@@ -12,7 +12,7 @@ def random_part(samples: Samples, sizes: Sizes, rng: np.random.Generator) -> lis
     if all(len(stratum) == 1 for stratum in strata):
         raise HalflabelError(
             "Each class lies in a single group, so a test group's class would never be seen in training. "
-            "Check the group column."
+            "Check the group column or, if the classes are protein families, let only closer homologues form one."
         )
     unit_sizes = np.bincount(samples.units, weights=samples.labelled)
     tested = []

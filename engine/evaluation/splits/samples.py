@@ -10,6 +10,7 @@ from ... import progress
 from ...algorithms.copies import joined, sample_hashes
 from ...cache import digest, remember
 from ...data.dataset import Dataset
+from ...data.proteins.families import single_families
 from ...errors import HalflabelError
 from ...methods.base import class_numbers
 
@@ -40,8 +41,8 @@ class Samples:
         found, first = np.unique(self.units[labelled], return_index=True)
         if len(found) < 2:
             raise HalflabelError(
-                "All labelled samples are copies of one another or in one group, so none can be set aside to test on. "
-                "Check the group column, and that the features differ between samples."
+                "All labelled samples are copies of one another, or in one group or protein family, so none can be "
+                "set aside to test on. Check the group column, and that the features differ between samples."
             )
         classes = np.zeros(len(found)) if self.multilabel else class_numbers(self.Y)[labelled[first]]
         return [rng.permutation(found[classes == number]) for number in np.unique(classes)]
@@ -52,18 +53,17 @@ class Samples:
 
 
 def units(dataset: Dataset) -> np.ndarray:
-    """A number per sample, equal for samples that must stay together: copies, one group, one pair."""
+    """A number per sample, equal for samples that must stay together: copies, one group, one pair, homologues."""
+    families = single_families(dataset)
 
     def find() -> np.ndarray:
-        ties = [sample_hashes(dataset.X, dataset.bags)]
-        if dataset.groups is not None:
-            ties.append(dataset.groups)
+        ties = [tie for tie in (sample_hashes(dataset.X, dataset.bags), dataset.groups, families) if tie is not None]
         if dataset.pairs is not None:
             ties.append(np.sort(protein_numbers(dataset.pairs), axis=1) @ [2 * dataset.n_samples, 1])
         return joined(ties)
 
     progress.step()  # even to find them in the cache reads the whole table
-    return remember(digest("units", dataset.X, dataset.bags, dataset.groups, dataset.pairs), find)
+    return remember(digest("units", dataset.X, dataset.bags, dataset.groups, dataset.pairs, families), find)
 
 
 def protein_numbers(pairs: np.ndarray) -> np.ndarray:

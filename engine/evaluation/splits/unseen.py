@@ -1,11 +1,9 @@
 """Proteins with no homologue in training, or pairs of two of them. Without sequences, a protein goes by its name."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ...data.dataset import Dataset
-from ...data.proteins.families import can_align, family_numbers, joined_groups
+from ...data.proteins.families import can_align, family_numbers
 from ...errors import HalflabelError
 from .folds import SPLIT as FOLDS
 from .random import random_part
@@ -21,14 +19,9 @@ def _holding_out(samples: Samples, proteins: np.ndarray) -> Part | None:
     return Part(np.flatnonzero(train), np.flatnonzero(test)) if test.any() and samples.labelled[train].any() else None
 
 
-def _units(samples: Samples) -> np.ndarray:
-    """Single proteins of one family stay together, and count once as evidence."""
-    return joined_groups(samples.units, samples.marks[:, 0]) if samples.marks.shape[1] == 1 else samples.units
-
-
 def unseen_part(samples: Samples, sizes: Sizes, rng: np.random.Generator) -> list[Part]:
     if samples.marks.shape[1] == 1:
-        return random_part(replace(samples, units=_units(samples)), sizes, rng)
+        return random_part(samples, sizes, rng)  # every split keeps single proteins by family
     # Holding out the share p of the proteins leaves about p² of the pairs to test and (1-p)² to train.
     p = np.sqrt(sizes.test_size) / (np.sqrt(sizes.test_size) + np.sqrt(1 - sizes.test_size))
     count = samples.marks.max() + 1
@@ -40,7 +33,7 @@ def unseen_part(samples: Samples, sizes: Sizes, rng: np.random.Generator) -> lis
 
 def protein_folds(samples: Samples, sizes: Sizes, rng: np.random.Generator) -> list[Part]:
     if samples.marks.shape[1] == 1:
-        return FOLDS.divide(replace(samples, units=_units(samples)), sizes, rng)
+        return FOLDS.divide(samples, sizes, rng)
     fold = rng.permutation(samples.marks.max() + 1) % sizes.folds
     return [part for number in range(sizes.folds) if (part := _holding_out(samples, fold == number))]
 
@@ -66,5 +59,4 @@ SPLIT = Split(
     options=("test_size",),
     why_not=why_not,
     goes_by=_proteins,
-    independent=_units,
 )
