@@ -3,6 +3,7 @@
 import pandas as pd
 import plotly.graph_objects as go
 
+from ...evaluation import own_models
 from ...evaluation.metrics import METRICS
 from ...evaluation.result import Result
 from ...methods import method_named
@@ -21,6 +22,8 @@ def model_meanings(result: Result) -> dict[str, str]:
     """What each of the result's models is, by key."""
     method = method_named(result.experiment.method)
     meanings = {
+        **dict.fromkeys(result.own_models, "Your own model."),
+        **own_models.MEANINGS,
         **MEANINGS,
         "method": method.guide.summary,
         "labelled-only": f"The method's plain version. {method.labelled_only_means}",

@@ -1,21 +1,23 @@
 """One look for every figure: in the dashboard, light or dark, in a saved SVG and in the report."""
 
 import html
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ...cache import cached_property
 from ...methods import METHODS
 
 # After Okabe and Ito's colour-blind-safe set, at a lightness that shows on white and on near-black.
 BLUE, GREEN, INDIGO, SKY, VERMILION = "#2B7FD4", "#009E73", "#8570E0", "#2FA8D5", "#D55E00"
 ORANGE, PINK, OLIVE, GREY = "#E08A00", "#CC79A7", "#999933", "#868E99"
 PALETTE = (BLUE, ORANGE, GREEN, PINK, INDIGO, VERMILION, SKY, OLIVE)
+OWN_COLOURS = ("#1B9E9E", "#C2549D", "#B8860B", "#6C7FA8", "#E0685C")  # no model of ours has these
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "star", "triangle-down", "hexagon")
 SHADES = [[0.0, "#EAF2FB"], [1.0, "#4A96E0"]]  # for heat maps; dark text is legible on all of it
@@ -95,6 +97,8 @@ def _looks() -> dict[str, Look]:
         "standard": Look(PINK, "dashdot", "diamond-open"),
         "no-skill": Look(GREY, "dot", "x"),
         "degree": Look(OLIVE, "longdash", "cross"),
+        "random-forest": Look("#5B8C3E", "longdash", "pentagon-open"),
+        "gradient-boosting": Look("#8C6BB1", "dashdot", "bowtie-open"),
     }
     colours = (BLUE, GREEN, INDIGO, SKY, VERMILION, "#B052C0")
     rivals = 0
@@ -117,7 +121,12 @@ def look(model: str, method: str = "") -> Look:
     A result calls its own method "method": pass `result.experiment.method` too, so that it looks the same
     as where it stands beside other methods.
     """
-    return _LOOKS.get(method if model == "method" else model, nth_look(0))
+    key = method if model == "method" else model
+    if key in _LOOKS:
+        return _LOOKS[key]
+    # A user's model: its name decides, so that it looks the same in every figure.
+    number = zlib.crc32(key.encode())
+    return Look(OWN_COLOURS[number % len(OWN_COLOURS)], "2px,2px,8px,2px", SYMBOLS[number % len(SYMBOLS)] + "-dot")
 
 
 def literal(text: object, limit: int | None = None) -> str:

@@ -3,13 +3,15 @@
 from collections.abc import Iterable
 
 from ...evaluation.judging.words import hides_entries, listed, metric_words, unit_of
-from ...evaluation.notes import FILLINGS
+from ...evaluation.notes import FILLINGS, PICKED
+from ...evaluation.own_models import MEANINGS
 from ...evaluation.result import Result
 from ...evaluation.tuning import FOLDS
 from ...methods import method_named
 from ...methods.baselines import BASELINES
 from ...methods.method import Method
 from ...methods.parameters import Value
+from ...prediction.labelling import PAGE_LABELS
 
 _SCALINGS = {
     "auto": "Features were standardised (or scaled to 0–1 if most values were zero) on the training part alone.",
@@ -21,12 +23,27 @@ _PRESETS = {"recommended": "the recommended ones", "paper": "those of the paper"
 
 
 def methods_paragraph(result: Result) -> str:
-    parts = (_data, _proteins, _settings, _splits, _hiding, _preprocessing, _models, _software)
+    parts = (
+        _data,
+        labels_used,
+        _proteins,
+        _settings,
+        _splits,
+        _hiding,
+        _preprocessing,
+        _models,
+        _own_models,
+        _software,
+    )
     return " ".join(filter(None, (part(result) for part in parts)))
 
 
 def _percent(share: float) -> str:
     return f"{100 * share:g}%"
+
+
+def _lowered(words: str) -> str:
+    return words[:1].lower() + words[1:]
 
 
 def _data(result: Result) -> str:
@@ -38,6 +55,15 @@ def _data(result: Result) -> str:
     )
 
 
+def page_labels(result: Result) -> str:
+    """The note on the labels that were given in the page, if the run had any."""
+    return next((note for note in result.data.notes if getattr(note, "key", "") == PAGE_LABELS), "")
+
+
+def labels_used(result: Result) -> str:
+    return page_labels(result) or "Only the data's own labels were used."
+
+
 def _proteins(result: Result) -> str:
     if "esm" not in result.versions:
         return ""
@@ -47,7 +73,7 @@ def _proteins(result: Result) -> str:
 
 def _in_words(method: Method, name: str, values: Iterable[Value]) -> str:
     label, shown = method.in_words(name, values)
-    return f"{label[0].lower()}{label[1:]}: {' or '.join(shown)}"
+    return f"{_lowered(label)}: {' or '.join(shown)}"
 
 
 def _settings(result: Result) -> str:
@@ -57,6 +83,8 @@ def _settings(result: Result) -> str:
     preset = method.preset(experiment.preset)
     unchanged = all(preset.get(name) == value for name, value in result.values.items())
     text = f"Settings were {_PRESETS[experiment.preset] if unchanged else 'as follows'} ({'; '.join(fixed)})."
+    if experiment.picked:
+        text += f" {PICKED}"
     if not tuned:
         return text
     chosen = "; ".join(_in_words(method, name, values.unique()) for name, values in tuned.items())
@@ -116,17 +144,24 @@ def _preprocessing(result: Result) -> str:
 
 
 def _models(result: Result) -> str:
-    phrases = {"labelled-only": "its labelled-only version"} | {key: b.phrase for key, b in BASELINES.items()}
+    phrases = {key: baseline.phrase for key, baseline in BASELINES.items()} | {"labelled-only": "its plain version"}
     others = [phrases.get(key, name) for key, name in result.models.items() if key != "method"]
     corrected = len(result.tables["splits"]) > 1 and not result.experiment.splitter.same_samples
     interval = "the Nadeau-Bengio correction for overlapping splits" if corrected else "the spread over test samples"
     positive = f" The positive class was {result.data.positive}." if result.data.positive else ""
     metric, plain = metric_words(result.main_metric), method_named(result.experiment.method).labelled_only_means
     return (
-        f"On the same splits and labels, it was compared with {listed(others)}. The labelled-only version was "
-        f"{plain[0].lower()}{plain[1:]} Paired differences in {metric} are given with "
+        f"On the same splits and labels, it was compared with {listed(others)}. The plain version "
+        f"(“{result.models['labelled-only']}”) was {_lowered(plain)} Paired differences in {metric} are given with "
         f"95% intervals based on {interval}.{positive}"
     )
+
+
+def _own_models(result: Result) -> str:
+    """The run's notes hold each of the user's models as scikit-learn prints it."""
+    trees = [f"“{result.models[key]}” was {_lowered(MEANINGS[key])}" for key in result.own_models if key in MEANINGS]
+    own = [note for note in result.notes if getattr(note, "key", "") == "own-model"]
+    return " ".join(trees + own)
 
 
 def _software(result: Result) -> str:

@@ -6,15 +6,22 @@ from typing import Any, cast
 from ... import __version__
 from ...data.dataset import Dataset
 from ...data.roles import as_typed, command_words, flag
-from ...evaluation.experiment import Experiment
+from ...evaluation.experiment import SWITCHES, Experiment
+from ...evaluation.own_models import MEANINGS
 from ...evaluation.result import Result
 from ...storage.migrations import experiment_for
+from .paragraph import page_labels
 
 PLACEHOLDER = "YOUR_DATA.csv"  # for a data set that was built in Python
+MODELS_MODULE = "YOUR_MODELS"  # a result does not know which file held them
 
 
 def _experiment(result: Result) -> Experiment:
     return experiment_for(result.experiment.to_json(), result.values, set(result.tables["tuning"]["setting"]))
+
+
+def _has_users_models(result: Result) -> bool:
+    return any(key not in MEANINGS for key in result.own_models)
 
 
 def caveats(result: Result) -> list[str]:
@@ -26,6 +33,11 @@ def caveats(result: Result) -> list[str]:
         notes.append(f"The method has gained settings since, which take their defaults: {', '.join(added)}.")
     if (then := result.versions.get("halflabel")) != __version__:
         notes.append(f"The run was made with Halflabel {then}, and this is {__version__}, so numbers may differ.")
+    if page_labels(result):
+        notes.append(
+            "The command and the code read your files, which lack the labels given in the page. "
+            "A run file saved with its data holds them."
+        )
     return notes
 
 
@@ -54,8 +66,9 @@ def command_line(result: Result) -> str:
         words += [flag(name), str(value)]
     for name, value in experiment.settings.items():
         words += ["--set", f"{name}={value}"]
-    if experiment.rivals:
-        words.append("--rivals")
+    words += [flag(name) for name in SWITCHES if getattr(experiment, name)]
+    if _has_users_models(result):
+        words += ["--models", f"{MODELS_MODULE}.py"]
     return as_typed(words)
 
 
@@ -63,14 +76,15 @@ def python_code(result: Result) -> str:
     experiment = _experiment(result)
     reading = [repr(source) for source in result.data.sources or (PLACEHOLDER,)]
     reading += [f"{name}={value!r}" for name, value in result.data.roles.items()]
-    options = _options(result, experiment) | {
-        name: value for name, value in {"settings": experiment.settings, "rivals": experiment.rivals}.items() if value
-    }
+    chosen = {name: getattr(experiment, name) for name in ("settings", *SWITCHES)}
+    options = _options(result, experiment) | {name: value for name, value in chosen.items() if value}
+    own = _has_users_models(result)
+    models_import, models = (f"from {MODELS_MODULE} import MODELS\n", ", models=MODELS") if own else ("", "")
     setting = [repr(experiment.method), *(f"{name}={value!r}" for name, value in options.items())]
     return (
-        "from halflabel.engine import load, run, Experiment\n\n"
+        f"from halflabel.engine import load, run, Experiment\n{models_import}\n"
         f"data = load({', '.join(reading)})\n"
         f"experiment = Experiment({', '.join(setting)})\n"
-        "result = run(data, experiment)\n"
+        f"result = run(data, experiment{models})\n"
         "print(result.summary())\n"
     )

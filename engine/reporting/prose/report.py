@@ -1,7 +1,7 @@
 """One HTML file that holds all it needs, and so opens offline."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +11,13 @@ from plotly.offline import get_plotlyjs
 
 from ...data.dataset import Dataset
 from ...evaluation.judging.verdict import verdict
-from ...evaluation.result import Result
+from ...evaluation.result import DataInfo, Result
 from ...prediction.stability import stability
 from ..charts.figures import figures_for
 from ..charts.scores import metrics_table, tuning_table
 from ..charts.style import Chart, toolbar
 from ..charts.trust import frequency_chart, profile_chart
-from .paragraph import methods_paragraph
+from .paragraph import labels_used, methods_paragraph
 from .repeating import caveats, command_line, python_code
 
 MOST_ROWS = 500
@@ -29,11 +29,15 @@ def report(
     charts: Iterable[Chart],
     tables: Mapping[str, pd.DataFrame],
     results: Mapping[str, Result],
+    methods: Sequence[str] = (),
+    receipts: Sequence[Dataset | DataInfo] = (),
 ) -> str:
     """All text is plain text. `tables` are by heading, without their index. Each of `results`, by its name,
-    gives a methods paragraph and a command line, and each of their data sets a receipt.
+    gives a methods paragraph and a command line, and each of their data sets a receipt. `methods` are
+    further paragraphs, and `receipts` further data sets.
     """
     template = Path(__file__).with_suffix(".html").read_text(encoding="utf-8")
+    read: list[Dataset | DataInfo] = [*(result.data for result in results.values()), *receipts]
     return jinja2.Template(template, autoescape=True).render(
         title=title,
         sentences=list(filter(None, sentences)),
@@ -54,12 +58,13 @@ def report(
             }
             for name, result in results.items()
         ],
-        receipts=list({result.data.fingerprint: result.data for result in results.values()}.values()),
+        methods=methods,
+        receipts=list({data.fingerprint: data for data in read}.values()),
     )
 
 
 def _spec(chart: Chart) -> dict[str, Any]:
-    return {**json.loads(chart.figure.to_json()), "config": {**toolbar(chart.key), "responsive": True}}
+    return {**json.loads(chart.json), "config": {**toolbar(chart.key), "responsive": True}}
 
 
 def _cell(value: Any) -> str:
@@ -69,7 +74,7 @@ def _cell(value: Any) -> str:
 def run_report(result: Result, dataset: Dataset | None = None) -> str:
     """With the result's `dataset`, the report also has the heat map of the top features."""
     found = verdict(result)
-    sentences = [found.headline, found.sentence, found.caution]
+    sentences = [found.headline, found.sentence, found.caution, labels_used(result)]
     charts = [draw(result) for draw in figures_for(result).values()]
     tables = {"Scores on the test samples": metrics_table(result), "Tuned settings": tuning_table(result)}
     if len(result.tables["ranking"]):
