@@ -9,21 +9,31 @@ from ...errors import HalflabelError, Message
 from .samples import Part, Samples
 from .split import Sizes, Split
 
+INSEPARABLE = Message(
+    "Each class lies in a batch of its own, so nothing can tell a difference between classes from one between "
+    "batches. Measure samples of different classes in the same batch.",
+    key="batch-is-class",
+)
+
+
+def obstacle(samples: Samples) -> str:
+    """Why no batch can be set aside, if none can."""
+    batches = len(np.unique(samples.marks[samples.labelled]))
+    if batches < 2:
+        return "All labelled samples are in one batch, so none can be set aside. Use a random split."
+    if _one_class_each(samples) and batches == (samples.Y == 1).any(axis=0).sum():
+        return INSEPARABLE
+    return ""
+
 
 def each_batch(samples: Samples, sizes: Sizes, rng: np.random.Generator) -> list[Part]:
     """One batch at a time; with more batches than folds, several."""
-    batch = samples.marks
-    if len(np.unique(batch[samples.labelled])) < 2:
-        raise HalflabelError("All labelled samples are in one batch, so none can be set aside. Use a random split.")
-    strata = replace(samples, units=batch).strata(rng)
+    if reason := obstacle(samples):
+        raise HalflabelError(reason)
+    batch, strata = samples.marks, replace(samples, units=samples.marks).strata(rng)
     order = np.concatenate(strata)
     folds = min(sizes.folds, len(order))
     if _one_class_each(samples):
-        if len(order) == len(strata):
-            raise HalflabelError(
-                "Each class lies in a batch of its own, so nothing can tell a difference between classes from one "
-                "between batches. Measure samples of different classes in the same batch."
-            )
         folds = min(folds, max(2, min(map(len, strata))))  # so that a test part holds every class
     return [_without_mates(samples, samples.testing(np.isin(batch, order[fold::folds]))) for fold in range(folds)]
 
