@@ -18,9 +18,9 @@ from engine.algorithms.selection import mddm, mdmr, pmu
 from engine.algorithms.spreading import spread_labels
 
 
-def spread(X, y, use_unlabelled):
+def spread(X, y):
     counts = np.random.default_rng(0).poisson(1, (4, len(y)))
-    return spread_labels(X, np.where(np.arange(len(y)) % 2, -1, y), counts, 3, 0.9, use_unlabelled)
+    return spread_labels(X, np.eye(2)[y] * (np.arange(len(y)) % 2 == 0)[:, None], counts, 3, 0.9)
 
 
 def bags(X):
@@ -40,8 +40,7 @@ ALGORITHMS = {
     "mdmr": lambda X, y: mdmr(quantile_bins(X), np.eye(2)[y], 3),
     "mddm": lambda X, y: mddm(X, np.eye(2)[y], 3, 0.5),
     "mlknn": lambda X, y: mlknn(X, np.eye(2)[y], X[:2]),
-    "spreading": lambda X, y: spread(X, y, True),
-    "reading off": lambda X, y: spread(X, y, False),
+    "spreading": spread,
     "max embedding": lambda X, y: max_embedding(bags(X), X),
     "set kernel": lambda X, y: set_kernel(bags(X), bags(X)[:2], 1.0),
     "map": lambda X, y: map_2d(X),

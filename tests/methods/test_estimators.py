@@ -10,7 +10,6 @@ from sklearn.utils.estimator_checks import check_dataframe_column_names_consiste
 from engine import HalflabelError, estimator
 from engine.methods import METHODS
 from engine.methods.baselines import baselines
-from engine.methods.msemil import Msemil
 
 every_method = pytest.mark.parametrize("key", METHODS)
 QUICK = {"subspaces": 3, "bootstraps": 3, "members": 12, "rounds": 2}  # the checks fit some hundred times
@@ -25,14 +24,7 @@ def all_estimators():
     return [model.estimator(**model.settings(QUICK)) for model in reversed(first.values())]
 
 
-def expected_failures(model):
-    failures = {}
-    if isinstance(model, Msemil):
-        failures["check_methods_subset_invariance"] = "Bags that are asked about together join one graph."
-    return failures
-
-
-@parametrize_with_checks(all_estimators(), expected_failed_checks=expected_failures)
+@parametrize_with_checks(all_estimators())
 def test_scikit_learns_common_checks(estimator, check, monkeypatch):
     monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # or one check skips itself
     check(estimator)

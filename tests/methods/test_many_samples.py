@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 from engine import cache, estimator
-from engine.algorithms import affinity, landmarks, neighbours, relieff
-from engine.methods import dawha
+from engine.algorithms import affinity, elm, landmarks, neighbours, relieff
 from engine.methods.baselines.standard import PlainSvm, SetKernelSvm
 
 from ..made_up import made_up
@@ -18,8 +17,8 @@ LIMITS = [
     (affinity, "EXACT_ROWS", 300),
     (affinity, "SAMPLE_ROWS", 300),
     (relieff, "MOST_ROWS", 200),
-    (dawha, "EXACT_ROWS", 100),
-    (dawha, "LANDMARKS", 60),
+    (elm, "EXACT_ROWS", 100),
+    (elm, "LANDMARKS", 60),
 ]
 
 
