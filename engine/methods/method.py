@@ -67,6 +67,7 @@ class Method:
     labelled_only: Mapping[str, Any]  # the fields that switch the paper's idea off
     labelled_only_means: str
     step_name: str  # what the iteration curve counts
+    plain_name: str = "Labelled only"  # what pages call that version, whose key is always labelled-only
     step_setting: str | None = None  # the setting whose value is the step at which the model stands
     replay: Literal["pseudo-labels", "votes", "filling"] = "votes"  # what the history table records
     ranking_title: str = "Mutual information with the labels as the model completes them"
@@ -90,7 +91,7 @@ class Method:
 
     @property
     def labelled_only_model(self) -> Model:
-        return Model("labelled-only", "Labelled only", self.estimator, self.labelled_only, self.sees_test)
+        return Model("labelled-only", self.plain_name, self.estimator, self.labelled_only, self.sees_test)
 
     def preset(self, preset: str) -> dict[str, Value]:
         """Every setting's value; for `tuned`, the values that its search starts from."""
