@@ -8,6 +8,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import pandas as pd
 
 from ..evaluation.result import Result
+from ..findings.markers import shown_names
 from ..storage.export import safe_frame
 
 
@@ -27,8 +28,8 @@ def rnk(result: Result) -> str:
 
 def class_rnk(markers: pd.DataFrame, name: str) -> str:
     """One class's signed effects. Gene sets list symbols, and GSEA takes each once: the strongest stands for it."""
-    rows = markers[markers["class"] == name]
-    genes = rows["symbol"].where(rows["symbol"] != "", rows["feature"]) if "symbol" in rows else rows["feature"]
+    rows = markers[markers["class"] == name].dropna(subset="effect")
+    genes = shown_names(rows)
     strongest = rows["effect"].abs().groupby(genes).idxmax().sort_values()
     return _lines(genes[strongest], rows["effect"][strongest])
 
