@@ -93,7 +93,7 @@ def _write(found: "Prediction", arguments: argparse.Namespace, cells: Path | Non
     ]
     if cells:
         with drafted(arguments.out) as draft, draft.open("w+b") as file:
-            columns = write_annotated(cells, file, found.table)
+            columns = write_annotated(cells, file, found.table, found.training.asked)
         said[0] += f" It is a copy of {cells.name} whose obs also holds {', '.join(columns[:8])} and more."
     else:
         write_table(arguments.out, found.table)

@@ -128,14 +128,14 @@ def _downloads(found: Prediction, cells: bytes | None) -> None:
         if len(found.table) <= EXCEL_ROWS:
             button("Excel", ".xlsx", lambda: workbook(found.table))
         if cells:
-            button("Annotated h5ad", ".h5ad", lambda: _annotated(cells, found.table))
+            button("Annotated h5ad", ".h5ad", lambda: _annotated(cells, found))
         if len(found.instances):
             show.download(found.instances, "instances", "instances", "Save every instance's support")
 
 
-def _annotated(cells: bytes, table: pd.DataFrame) -> bytes:
+def _annotated(cells: bytes, found: Prediction) -> bytes:
     file = io.BytesIO()
-    write_annotated(cells, file, table)
+    write_annotated(cells, file, found.table, found.training.asked)
     return file.getvalue()
 
 
