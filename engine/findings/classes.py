@@ -56,20 +56,23 @@ def followed_columns(known: Dataset, asked: Dataset, predicted: np.ndarray) -> l
 def _columns(dataset: Dataset) -> dict[str, pd.Series]:
     batch = (dataset.recipe.batch if dataset.recipe else "") or "batch"
     columns = {**({} if dataset.batches is None else {batch: dataset.batches}), **dataset.annotations}
-    return {name: pd.Series(cells, dtype=object).replace("", np.nan) for name, cells in columns.items()}
+    cells = {name: pd.Series(cells, dtype=object) for name, cells in columns.items() if name not in dataset.map_columns}
+    return {name: column.where(column != "").astype("category") for name, column in cells.items()}
 
 
 def _traits(column: str, asked: pd.Series, known: pd.Series | None) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
     """Each word of a column, or its being high or low: in words, and as a number for each asked and known sample."""
     if known is None:
         return
-    levels = asked.dropna().unique()
+    levels = asked.cat.categories
     if 1 < len(levels) <= min(MOST_LEVELS, len(asked) / 5):
         for level in levels:
             mine, theirs = ((cells == level).where(cells.notna()).to_numpy(float) for cells in (asked, known))
             yield f"{column} = {level}", mine, theirs
-    elif pd.to_numeric(pd.Series(levels[:100]), errors="coerce").notna().all():
-        mine, theirs = (pd.to_numeric(cells, errors="coerce").rank().to_numpy(float) for cells in (asked, known))
+    elif len(levels) > 1 and pd.to_numeric(pd.Series(levels[:100]), errors="coerce").notna().all():
+        mine, theirs = (
+            pd.to_numeric(cells.astype(object), errors="coerce").rank().to_numpy(float) for cells in (asked, known)
+        )
         yield f"a high {column}", mine, theirs
         yield f"a low {column}", -mine, -theirs
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..data.dataset import Dataset
+from ..findings.classes import followed_columns
 from ..findings.markers import Classified
 from .labelling import LabelEdit
 from .training import Training
@@ -14,11 +15,23 @@ from .training import Training
 def classified(training: Training, unfamiliar: np.ndarray, edits: Sequence[LabelEdit]) -> Classified:
     """The first file's samples alone: a second file may be on another scale, and brings no label to the fit."""
     data, n = training.dataset, training.dataset.n_samples
-    answer = training.decisions.answer[:n]
-    predicted = (answer if data.kind.multilabel else answer == np.arange(len(training.labels))).astype(float)
+    predicted = _predicted(training)[:n]
     predicted[unfamiliar[:n]] = np.nan  # those were given a class only because there had to be one
     given = dataclasses.replace(data, groups=training.given.groups)
     return Classified(without_lassoed(given, edits), np.where(np.isnan(data.Y), predicted, data.Y))
+
+
+def column_cautions(training: Training) -> list[str]:
+    """Where the predictions for unknown labels follow another column of the file."""
+    predicted = _predicted(training)[training.rows]
+    if not training.new:
+        predicted[~np.isnan(training.dataset.Y)] = np.nan
+    return followed_columns(training.dataset, training.asked, predicted)
+
+
+def _predicted(training: Training) -> np.ndarray:
+    answer = training.decisions.answer
+    return (answer if training.dataset.kind.multilabel else answer == np.arange(len(training.labels))).astype(float)
 
 
 def without_lassoed(dataset: Dataset, edits: Sequence[LabelEdit]) -> Dataset:
