@@ -5,19 +5,16 @@ from pathlib import Path
 
 import streamlit as st
 from starlette.middleware import Middleware
-from streamlit import net_util
 
-from engine.errors import HalflabelError
-from pages.session import address, jobs, keeper, running
+from engine.errors import HalflabelError, plain
+from pages.session import address, jobs, keeper, private, running
 from pages.session.state import session
 from pages.views import recent
 from pages.widgets import live, navigation, text
 
 UI = Path(__file__).parent / "pages" / "widgets"
 
-# Streamlit asks a public service for this machine's address whenever a foreign page tries to connect, and has no
-# setting against it.
-net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
+private.keep_to_this_machine()
 
 
 def main() -> None:
@@ -27,22 +24,24 @@ def main() -> None:
     page = st.navigation(navigation.pages(), position="top")
     unseen = st.container(key="address").empty()
     try:
-        keeper.hold_on_leaving(session().work)
+        keeper.stay(session().store, session().tab, session().key)
         recent.resume()
-        address.read()
+        address.read(page.url_path or "guide")
         with st.container(key="notices"):  # always there, so that a notice does not shift the page's parts
             address.show_problem()
             recent.save()
-        address.write(unseen)  # now too, since a page may stop early
+        with unseen:
+            address.write()  # now too, since a page may stop early
         running.collect()
         with jobs.drawing():
             page.run()
     except HalflabelError as error:
-        text.notice(str(error), "error")
+        text.notice(plain(error), "error")
     except Exception:
         logging.getLogger(__name__).exception("The page failed")
         text.notice(text.UNEXPECTED, "error")
-    address.write(unseen)
+    with unseen:
+        address.write()
 
 
 app = st.App(main, routes=[live.ROUTE], middleware=[Middleware(keeper.TokenCookie)])

@@ -15,7 +15,7 @@ from engine.reporting.charts.data import counts_chart, map_chart
 from engine.reporting.charts.style import Chart
 from engine.storage.export import as_table
 from pages.session import jobs
-from pages.session.state import session
+from pages.session.state import catalogue_key, session
 from pages.views import proteins, receipt, upload_box
 from pages.widgets import controls, navigation, show, text
 
@@ -31,16 +31,10 @@ def map_of(fingerprint: str, label: str, _data: Dataset) -> Chart:
     return map_chart(_data, label)
 
 
-def catalogue_key(data: Dataset) -> str | None:
-    """Also where its proteins are described in another way than by default."""
-    return data.sources[0] if len(data.sources) == 1 and data.sources[0] in ENTRIES else None
-
-
 def pick(key: str | None, roles: dict[str, Any] | None = None) -> None:
     if key:
         jobs.forget("data")
         jobs.start("data", key, lambda _: load(key, **roles or {}), patience=0.6)
-        session().dismissed = session().work.reading
 
 
 def picker() -> None:
@@ -62,6 +56,8 @@ def picker() -> None:
     )
     if job:
         jobs.show(job, "Opening" if ENTRIES[job.key].available else "Downloading")
+        if job.status == "failed":
+            st.button("Dismiss", key="dismiss-download", on_click=jobs.forget, args=("data",), icon=":material/close:")
     elif key:
         entry = ENTRIES[key]
         text.caption(f"Credit: {entry.credit}. Licence: {entry.licence}. Source: {entry.source}")
@@ -105,6 +101,11 @@ def preview(data: Dataset) -> None:
     show.table(table, "preview", height=250, placeholder="")
 
 
+def _back_to(key: str) -> None:
+    if earlier := session().store.get(key):
+        session().use_data(earlier)
+
+
 uploads, catalogue = st.columns(2, gap="large")
 with uploads:
     upload_box.show()
@@ -112,30 +113,35 @@ with catalogue:
     picker()
 upload_box.catch_up()
 
-data, reading = session().dataset, session().work.reading
-entry = ENTRIES.get(catalogue_key(data) or "")
-uploaded = reading is not None and reading.dataset is data
-if reading and reading.problem and reading is not session().dismissed:
-    receipt.problem(reading)
-    receipt.show(reading)
-    text.caption("The data set below is still the one in use.")
-elif reading and reading.dataset and not uploaded:
-    st.button("Back to my files", on_click=session().use_dataset, args=(reading.dataset,), icon=":material/undo:")
+data, opened, failed = session().dataset, session().opened, session().failed
+reading = opened.reading if opened else None
+entry = None if reading else ENTRIES.get(catalogue_key(data) or "")
+if failed:
+    with st.container(border=True, key="failed"):
+        receipt.problem(failed)
+        upload_box.list_files(failed)
+        if "descriptors" in failed.receipt.choices and not reading:
+            proteins.show(failed.receipt.roles, partial(session().read_again, failed))
+        if not reading:
+            receipt.show(failed)
+elif not reading and (last := session().store.last_upload):
+    st.button("Back to my files", on_click=_back_to, args=(last,), icon=":material/undo:")
 
-if reading and uploaded:
+if reading:
     receipt.checks(reading)
 with st.container(border=True):
     headline(data, entry)
-if reading and (uploaded or (reading.problem and reading is not session().dismissed)):
+    if reading:
+        upload_box.list_files(reading)
+if reading:
     if "descriptors" in reading.receipt.choices:
-        proteins.show(reading.receipt.roles, receipt.read_again)
-elif entry and has_sequences(data):
-    proteins.show(data.roles, partial(pick, entry.key))
-if reading and uploaded:
+        proteins.show(reading.receipt.roles, partial(session().read_again, reading))
     receipt.show(reading)
     preview(data)
     charts(data)
 else:
+    if entry and has_sequences(data) and not (failed and "descriptors" in failed.receipt.choices):
+        proteins.show(data.roles, partial(pick, entry.key))
     charts(data)
     text.bullets(map(text.without_flags, data.notes[1:] if entry else data.notes))
     preview(data)

@@ -5,13 +5,16 @@ import streamlit as st
 from engine.data.catalogue import ENTRIES
 from engine.evaluation.experiment import PRESETS
 from pages.session import jobs, running
-from pages.session.state import methods_for, sample_key, session, title_of
+from pages.session.state import catalogue_key, methods_for, session, title_of
 from pages.views import keep, results
 from pages.widgets import controls, navigation, text
 
+AT_ONCE = 0.12  # seconds. A result that takes longer has the old one marked meanwhile.
+PATIENCE = 2.0  # Waiting this long is quicker than drawing the old result again, and polling for the new one.
+
 controls.sidebar()
-data, method = session().dataset, session().method
-entry = ENTRIES.get(sample_key(data) or "")
+data, method = session().labelled, session().method
+entry = ENTRIES.get(catalogue_key(data) or "")
 
 with st.container(key="run-head"):
     title, status = st.columns([5, 3], vertical_alignment="center")
@@ -19,9 +22,6 @@ with st.container(key="run-head"):
         preset = session().experiment.preset
         aside = "" if preset == "recommended" else f", {PRESETS[preset].lower()}"
         text.heading(f"{method.name} on {title_of(data)}{aside}", 2)
-
-if session().edits:
-    text.caption(text.OWN_LABELS)
 
 if reason := method.why_not(data.task):
     text.notice(reason, "warning")
@@ -34,12 +34,19 @@ if reason := method.why_not(data.task):
         st.button(f"Keep my data and use {fitting.name}", on_click=session().use_method, args=(fitting.key,))
         navigation.link("data", "Choose other data")
 else:
-    job = running.start()
+    job = running.start(AT_ONCE)
     with status:
+        mark = st.empty()
+        if job and job.is_new_and_empty:
+            if running.last_drawn():  # it stays on the page until this script draws over it
+                mark.html('<mark class="hl-old" role="status">Old result, from earlier settings. Working…</mark>')
+            job.wait(PATIENCE)
+            mark.empty()
         if job and job.status != "failed":
-            jobs.show(job, running.progress_label(job))
+            first = "Tuning and testing…" if session().experiment.preset == "tuned" else "Learning and testing…"
+            jobs.show(job, first if job.value is None else "Refining with more splits…")
     view, old = running.view(job)
-    if listed := session().work.find_run(data.fingerprint, session().experiment):
+    if listed := session().store.find_run(data.fingerprint, session().experiment):
         with status:
             keep.pin_button(listed)
     with st.container(key="run-notice"):

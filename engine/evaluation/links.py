@@ -11,13 +11,13 @@ from urllib.parse import urlencode
 
 from ..errors import HalflabelError, plain
 from ..methods import METHODS, method_named
-from .experiment import OPTIONS, Experiment
+from .experiment import OPTIONS, SWITCHES, Experiment
 
 
 def is_setting(name: str) -> bool:
     """Whether this word of an address belongs to the experiment, whatever its method."""
     name = name.replace("-", "_")
-    return name in ("method", "preset", "rivals", *OPTIONS) or any(name in m.parameters for m in METHODS.values())
+    return name in ("method", "preset", *SWITCHES, *OPTIONS) or any(name in m.parameters for m in METHODS.values())
 
 
 def words_of(experiment: Experiment) -> dict[str, str]:
@@ -26,7 +26,7 @@ def words_of(experiment: Experiment) -> dict[str, str]:
     words = {
         "method": experiment.method,
         **{name: value for name, value in options.items() if value != getattr(usual, name)},
-        **({"rivals": "yes"} if experiment.rivals else {}),
+        **{name: "yes" for name in SWITCHES if getattr(experiment, name)},
         **experiment.settings,
     }
     return {name: str(value) for name, value in words.items()}
@@ -38,7 +38,7 @@ def experiment_from(words: Mapping[str, str], method: str = "") -> tuple[Experim
     `method` stands in where the words name none that exists.
     """
     experiment, problems = Experiment(method or next(iter(METHODS))), []
-    for name in sorted(filter(is_setting, words), key=lambda name: name != "method"):
+    for name in sorted(filter(is_setting, words), key=lambda name: (name != "method", name in SWITCHES)):
         try:
             experiment = _with_word(experiment, name.replace("-", "_"), words[name])
         except HalflabelError as error:
@@ -49,11 +49,7 @@ def experiment_from(words: Mapping[str, str], method: str = "") -> tuple[Experim
 def _with_word(experiment: Experiment, name: str, value: str) -> Experiment:
     if name == "method":
         return Experiment(method_named(value).key)
-    if name == "rivals":
-        if value not in ("yes", "no"):
-            raise HalflabelError(f"rivals takes yes or no, not {value!r}.")
-        return dataclasses.replace(experiment, rivals=value == "yes")
-    if name in ("preset", *OPTIONS):
+    if name in ("preset", *OPTIONS):  # not through `changed`, where one way of hiding labels silently ends the other
         return dataclasses.replace(experiment, **{name: value})  # type: ignore[arg-type]
     return experiment.changed({name: value})
 

@@ -1,108 +1,130 @@
-"""The page's address carries the data's key and the experiment, so a reload or a shared link gives the same result.
+"""The address holds the data's key, the experiment and the page's own words, and so repeats a result and its view.
 
-    /run?data=yeast&method=sml-svm&preset=paper&missing=0.9&rounds=5
+    /compare?data=yeast&method=sml-svm&missing=0.9&view=settings
 
-Names and values are those of the command line. What is left out has its default.
+It is read on arrival and after Back or Forward. In between the tab holds it, parsed, and writes it to the browser:
+what the browser sends with a click may be a change behind.
 """
 
 import json
+import time
 from collections.abc import Mapping
-from urllib.parse import urlencode
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
-from engine.data import catalogue
-from engine.errors import HalflabelError
-from engine.evaluation.experiment import OPTIONS, Experiment
-from engine.methods import METHODS, method_named
+from engine.errors import HalflabelError, plain
+from engine.evaluation import links
+from engine.storage.work_folder import UPLOAD
 
 from ..widgets import text
-from . import workspace
-from .state import sample, sample_key, session
+from . import private
+from .open_data import sample
+from .state import session
 
-UPLOAD = "upload"
-COMPARE_NAMES = ("view", "vary", "also", "methods", "pooled", "level", "measure")
-NAMES = {"data", "method", "preset", "rivals", *OPTIONS, *(name for m in METHODS.values() for name in m.parameters)}
-
-
-def read() -> None:
-    """Take over what the address asks for, once, when the session begins."""
-    if session().redraws:
-        return
-    follow(dict(st.query_params))
-
-
-def follow(link: Mapping[str, str]) -> None:
-    """Set the session as an address with these words would."""
-    session().compare_words = {name: value for name, value in link.items() if name in COMPARE_NAMES}
-    session().link_problem, session().link_words = "", None
-    asked = {name.replace("-", "_"): value for name, value in link.items() if name.replace("-", "_") in NAMES}
-    try:
-        if asked:
-            _apply(asked)
-    except HalflabelError as error:
-        session().link_problem = f"Part of this link could not be used. {error}"
+WITHOUT_DATA = ("playground",)  # all words of these pages are their own
+NO_UPLOAD = (
+    "A link holds no uploaded files, so an example stands in. "
+    "Open the files on the Data page; the link's settings will apply to them."
+)
+# Streamlit would make a step for Back of each change within a page, and empties the address before it leaves one. So
+# its calls, which pass a state, count only if they lead to another page. `time` keeps a late script from winning.
+_SCRIPT = """<span class="hl-address" hidden></span><script>((query, time) => {
+  if (!window.addressTime) for (const name of ["pushState", "replaceState"]) {
+    const change = history[name].bind(history);
+    history[name] = (state, title, url) =>
+      state && new URL(url, location).pathname === location.pathname || change(state, title, url);
+  }
+  if (time < window.addressTime) return;
+  window.addressTime = time;
+  history.replaceState(null, "", location.pathname + (query && "?" + query));
+})(%s, %d)</script>"""
 
 
-def _apply(asked: dict[str, str]) -> None:
-    data, preset, rivals = asked.pop("data", None), asked.pop("preset", "recommended"), asked.pop("rivals", "")
-    entry = catalogue.ENTRIES.get(data or "")
-    if entry:  # a public set is downloaded if need be
-        session().use_dataset(sample(entry.key))
-    elif data == UPLOAD and (kept := session().work.data):
-        session().use_dataset(kept)
-    key = method_named(asked.pop("method", session().method.key)).key
-    # A link to a method alone opens its example; one that names the data says all that it means.
-    missing = 0.0 if data else METHODS[key].guide.missing
-    session().use_experiment(Experiment(key, missing=missing))
-    session().use_experiment(Experiment(key, preset, missing=missing, rivals=rivals == "yes").changed(asked))
-    if data == UPLOAD and not session().work.data:
-        session().awaited_split = session().experiment.split  # the data that stands in may not allow it
-        session().link_problem = (
-            "A link holds no uploaded files, so an example stands in. "
-            "Open the files on the Data page; the link's settings will apply to them."
-        )
-        if workspace.root():
-            session().link_problem += " Saved work is under Recent work, on the Guide."
-    elif data and data != UPLOAD and not entry:
-        raise HalflabelError(f"There is no data set {data!r}. Choose one on the Data page.")
-    session().use_dataset(session().dataset)
-    session().use_experiment(session().experiment)
+def own() -> dict[str, str]:
+    """This page's own words."""
+    return session().words.setdefault(session().page, {})
+
+
+def get(name: str, default: str = "") -> str:
+    return own().get(name, default)
+
+
+def put(**words: object) -> None:
+    """Set some of this page's own words. None removes one."""
+    kept = {name: str(value) for name, value in {**own(), **words}.items() if value is not None}
+    session().words[session().page] = kept
+
+
+def words() -> dict[str, str]:
+    """All that the address holds."""
+    tab = session()
+    if tab.page in WITHOUT_DATA or not tab.key:
+        return dict(own())
+    key, experiment = tab.awaited or (tab.key, tab.experiment)
+    return {"data": key, **links.words_of(experiment), **own()}
+
+
+def read(page: str) -> None:
+    """Call it first in every redraw."""
+    tab, returned = session(), private.came_by_back_or_forward()
+    arrived, tab.page = not tab.page, page
+    if arrived or returned:
+        follow(dict(st.query_params), page)
+        tab.choices.pop("address", None)
+    elif tab.key and not tab.opened:  # it had to make room while the tab was cut off
+        follow(words(), page)
+    if returned or ("address" in tab.choices and tab.choices["address"][0] != (page, words())):
+        st.query_params.clear()  # Streamlit's own copy, which it would send in place of the address on reconnecting
+
+
+def follow(link: Mapping[str, str], page: str = "compare") -> None:
+    """Set the tab as a link to `page` with these words would. A bad value is left out, and the rest holds."""
+    tab, problems = session(), list[str]()
+    shared = {name for name in link if page not in WITHOUT_DATA and (name == "data" or links.is_setting(name))}
+    if shared:
+        tab.awaited, data = None, link.get("data", "")
+        try:
+            found = _open(data)
+        except HalflabelError as error:
+            found, problems = False, [plain(error)]
+        chosen, dropped = links.experiment_from(link, tab.method.key)
+        if not found:
+            tab.use_example(chosen.method)
+        if not data and not any(name.replace("-", "_") in ("missing", "labels_per_class") for name in link):
+            chosen = chosen.changed({"missing": tab.experiment.missing})  # a link to a method alone opens its example
+        tab.use_experiment(chosen)
+        problems = ["Part of this link could not be used.", *problems, *dropped] if problems or dropped else []
+        if data.startswith(UPLOAD) and not found:
+            tab.awaited, problems = (data, chosen), [NO_UPLOAD, *problems]
+    tab.words[page] = {name: value for name, value in link.items() if name not in shared}
+    tab.choices["link-problem"] = problems and ((tab.key, tab.experiment), " ".join(problems))
+
+
+def _open(data: str) -> bool:
+    tab = session()
+    if opened := tab.store.get(tab.store.last_upload if data == UPLOAD else data):
+        tab.use_data(opened)
+    elif data and not data.startswith(UPLOAD):
+        tab.use_dataset(sample(data))
+    else:
+        return False
+    return True
 
 
 def show_problem() -> None:
     """Say what was wrong with the link, until the user moves on to other data or settings."""
-    if session().link_problem:
-        session().link_words = session().link_words or words()
-        if session().link_words == words():
-            text.notice(session().link_problem, "warning")
+    tab = session()
+    if said := tab.choices.get("link-problem"):
+        if said[0] == (tab.key, tab.experiment):
+            text.notice(said[1], "warning")
         else:
-            session().link_problem = ""
+            del tab.choices["link-problem"]
 
 
-def words() -> dict[str, str]:
-    if not session().opened:
-        return {}
-    chosen = session().experiment
-    default = Experiment(chosen.method)
-    options = {name: getattr(chosen, name) for name in ("preset", *OPTIONS)}
-    words = {
-        "data": sample_key(session().dataset) or UPLOAD,
-        "method": chosen.method,
-        **{name: value for name, value in options.items() if value != getattr(default, name)},
-        **({"rivals": "yes"} if chosen.rivals else {}),
-        **chosen.settings,
-        **session().compare_words,
-    }
-    return {name: str(value) for name, value in words.items()}
-
-
-def write(place: DeltaGenerator) -> None:
-    """Not through `st.query_params`, which would make each slider move a step for the browser's Back button."""
-    # A script runs only when its text changes, and Streamlit clears the address on a click in the menu.
-    session().redraws += 1
-    count = session().redraws
-    query = json.dumps(urlencode(words()))
-    script = f"if (location.search.slice(1) != {query}) history.replaceState(null, '', '?' + {query}) // {count}"
-    place.html(f"<script>{script}\n</script>", unsafe_allow_javascript=True)
+def write() -> None:
+    """Put the words into the browser's address bar. A fragment that changes them ends with this."""
+    tab = session()
+    now = (tab.page, words())
+    if tab.choices.get("address", [None])[0] != now:  # a script runs again only when its text changes
+        tab.choices["address"] = (now, time.time_ns() // 1000)
+    st.html(_SCRIPT % (json.dumps(links.query(now[1])), tab.choices["address"][1]), unsafe_allow_javascript=True)

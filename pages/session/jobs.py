@@ -21,7 +21,7 @@ from typing import Any, Literal
 import streamlit as st
 
 from engine import progress
-from engine.errors import HalflabelError
+from engine.errors import HalflabelError, plain
 from engine.evaluation.run import one_thread
 
 from ..widgets import text
@@ -50,6 +50,15 @@ class Job:
     def done(self) -> bool:
         return self.status == "done"
 
+    @property
+    def is_new_and_empty(self) -> bool:
+        """Whether it was started in this redraw, and has nothing to show yet."""
+        return self.status == "running" and self.value is None and not self._drawn.is_set()
+
+    def wait(self, seconds: float) -> None:
+        """For its first result, or its end."""
+        self._news.wait(seconds)
+
     def cancel(self) -> None:
         """Stop at the next step. What was published stays in `value`."""
         if self.status == "running":
@@ -77,7 +86,7 @@ class Job:
         except progress.Cancelled:
             self.status = "cancelled"
         except HalflabelError as error:
-            self.error, self.status = str(error), "failed"
+            self.error, self.status = plain(error), "failed"
         except Exception:
             logging.getLogger(__name__).exception("A job failed")
             self.error, self.status = text.UNEXPECTED, "failed"
@@ -111,7 +120,7 @@ def start(slot: str, key: Any, work: Work, patience: float = 0.1) -> Job:
         forget(slot)
         job = _jobs()[slot] = Job(slot, key)
         _pool().submit(job._perform, work)
-        job._news.wait(patience)
+        job.wait(patience)
     return job
 
 

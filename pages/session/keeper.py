@@ -1,4 +1,4 @@
-"""Which browser a request comes from, and the work that the server holds for it.
+"""Which browser a request comes from, and the store that the server holds for it.
 
 A browser is known by a random token in a cookie, which no script can read and no link contains.
 """
@@ -6,6 +6,7 @@ A browser is known by a random token in a cookie, which no script can read and n
 import hashlib
 import secrets
 import threading
+from dataclasses import replace
 from weakref import WeakValueDictionary
 
 import streamlit as st
@@ -14,15 +15,16 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from .work import Work
+from .store import Store
+from .workspace import Workspace, root
 
 COOKIE = "halflabel"
 SECONDS = 3600
 MAX_BYTES = 2**30  # for all browsers that have left; past it, the longest gone lose their work first
 SMALLEST = 2**20  # so that empty sessions cannot pile up either
 
-_in_use: WeakValueDictionary[str, Work] = WeakValueDictionary()  # held by an open tab, or by `_left`
-_left: TTLCache[str, Work] = TTLCache(MAX_BYTES, SECONDS, getsizeof=lambda work: max(work.size, SMALLEST))
+_in_use: WeakValueDictionary[str, Store] = WeakValueDictionary()  # held by an open tab, or by `_left`
+_left: TTLCache[str, Store] = TTLCache(MAX_BYTES, SECONDS, getsizeof=lambda store: max(store.size, SMALLEST))
 _lock = threading.RLock()
 
 
@@ -48,30 +50,29 @@ class TokenCookie:
         return await self.app(scope, receive, send_with_cookie)
 
 
-def browser_of(token: object) -> str:
-    """A name that does not give the token away. Without a token, a name that no other tab will get."""
+def store_of(token: object) -> Store:
+    """The one store that all tabs with this token share. A tab without a token gets one of its own."""
     known = token if token and isinstance(token, str) else secrets.token_urlsafe(32)
-    return hashlib.sha256(known.encode()).hexdigest()
-
-
-def work_of(browser: str) -> Work:
-    """The one Work that all of this browser's tabs share."""
+    browser, folder = hashlib.sha256(known.encode()).hexdigest(), root()  # a name that does not give the token away
     with _lock:
         _left.expire()
-        return _in_use.setdefault(browser, _left.get(browser) or Work(browser))
+        fresh = Workspace(browser, root=folder) if folder else Store(browser)
+        return _in_use.setdefault(browser, _left.get(browser) or fresh)
 
 
-def hold(work: Work) -> None:
-    """Keep a closed tab's work for SECONDS from now, as far as there is room."""
+def leave(store: Store, tab: str) -> None:
+    """Keep a closed tab's store for SECONDS from now, as far as there is room."""
     with _lock:
-        _left.pop(work.browser, None)
-        if work.size > _left.maxsize:  # the files can be uploaded again, but the labels are nowhere else
-            work = Work(work.browser, runs=work.runs, last_number=work.last_number, edits=work.edits)
-        if work.size <= _left.maxsize:
-            _left[work.browser] = work
+        store.tabs.pop(tab, None)
+        _left.pop(store.browser, None)
+        if store.size > _left.maxsize:  # the files can be uploaded again, but the labels are nowhere else
+            store = replace(store, data={})
+        if store.size <= _left.maxsize:
+            _left[store.browser] = store
 
 
-@st.cache_resource(show_spinner=False, scope="session", on_release=hold)
-def hold_on_leaving(_work: Work) -> Work:
+@st.cache_resource(show_spinner=False, scope="session", on_release=lambda held: leave(*held))
+def stay(_store: Store, tab: str, _key: str) -> tuple[Store, str]:
     """Call it on every redraw: Streamlit releases it each time that the tab's connection ends."""
-    return _work
+    _store.tabs[tab] = _key
+    return _store, tab

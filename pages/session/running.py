@@ -1,5 +1,6 @@
 """The Run page's job, and the result that is in view while it works."""
 
+from engine.evaluation.own_models import dashboard_models
 from engine.evaluation.run import run
 
 from . import jobs
@@ -7,44 +8,44 @@ from .drawn import Drawn
 from .state import session
 
 SLOT = "run"
-PATIENCE = 1.0  # seconds. Waiting for a quick result is faster than drawing the old one again and polling.
+KEPT = 12  # results whose verdicts and figures are kept for a return to their settings
 
 
 def collect() -> None:
     """List the run if it has finished, on whichever page the user is by then."""
-    job = jobs.current(SLOT)
-    if job and job.done:
-        session().work.add_run(job.value)
+    if (job := jobs.current(SLOT)) and job.done:
+        session().store.add_run(job.value)
         jobs.forget(SLOT)
 
 
-def start() -> jobs.Job | None:
-    """The job for what the sliders say, or None if the session has that result already."""
-    data, experiment = session().dataset, session().experiment
-    if session().work.find_run(data.fingerprint, experiment):
+def start(patience: float) -> jobs.Job | None:
+    """The job for what the sliders say, or None if the store has that result already."""
+    data, experiment = session().labelled, session().experiment
+    if session().store.find_run(data.fingerprint, experiment):
         jobs.forget(SLOT)
         return None
-    return jobs.start(
-        SLOT, (data.fingerprint, experiment), lambda publish: run(data, experiment, on_split=publish), PATIENCE
-    )
+
+    def work(publish: jobs.Publish) -> object:
+        return run(data, experiment, on_split=publish, models=dashboard_models())
+
+    return jobs.start(SLOT, (data.fingerprint, experiment), work, patience)
 
 
-def progress_label(job: jobs.Job) -> str:
-    if job.value is None:
-        return "Tuning and testing…" if session().experiment.preset == "tuned" else "Learning and testing…"
-    return "Refining with more splits…"
+def last_drawn() -> Drawn | None:
+    """The result that was in view last, if it is on the open data."""
+    drawn: list[Drawn] = session().choices.get("drawn", [])
+    return drawn[-1] if drawn and drawn[-1].result.data.fingerprint == session().labelled.fingerprint else None
 
 
 def view(job: jobs.Job | None) -> tuple[Drawn | None, bool]:
-    """The newest result on the session's data, and whether it is old: from settings other than the sliders'."""
-    fingerprint, experiment = session().dataset.fingerprint, session().experiment
+    """The newest result on the open data, and whether it is old: from settings other than the sliders'."""
+    tab = session()
     if job and job.done:
-        session().work.add_run(job.value)
-    listed = session().work.find_run(fingerprint, experiment)
-    result = listed.result if listed else job.value if job else None
-    shown = session().drawn
-    if result is not None and (shown is None or shown.result is not result):
-        shown = session().drawn = Drawn(result)
-    if shown is None or shown.result.data.fingerprint != fingerprint:
-        return None, False
-    return shown, shown.result.experiment != experiment
+        tab.store.add_run(job.value)
+    listed = tab.store.find_run(tab.labelled.fingerprint, tab.experiment)
+    if result := listed.result if listed else job.value if job else None:
+        drawn: list[Drawn] = tab.choices.get("drawn", [])
+        newest = next((one for one in drawn if one.result is result), None) or Drawn(result)
+        tab.choices["drawn"] = [*(one for one in drawn[-KEPT:] if one is not newest and one.result.complete), newest]
+    shown = last_drawn()
+    return shown, shown is not None and shown.result.experiment != tab.experiment

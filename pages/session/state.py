@@ -1,50 +1,46 @@
-"""What one tab of a browser holds: a data set, an experiment, and what each page must remember.
+"""One tab of a browser: its address, and the store in which that finds the open data.
 
 Widgets only mirror this state, so whatever changes it here also moves the sliders.
 """
 
-import dataclasses
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+import secrets
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
-import numpy as np
 import streamlit as st
 
-from engine.data import catalogue
+from engine.data.catalogue import ENTRIES
 from engine.data.dataset import Dataset
-from engine.data.loading import Upload, load
+from engine.data.loading import Upload
 from engine.evaluation.experiment import OPTIONS, Experiment
 from engine.evaluation.result import DataInfo, Result
 from engine.evaluation.splits import splits_for
 from engine.methods import METHODS
 from engine.methods.method import Method
-from engine.methods.parameters import Parameter, Value
-from engine.prediction.predict import Prediction
+from engine.methods.parameters import Value
 
 from . import keeper
-from .drawn import Drawn
-from .upload import Reading
-from .work import LabelEdit, LeftLabels, Work
+from .open_data import Edits, OpenData, from_dataset, from_reading, sample
+from .store import Store
+from .upload import Reading, read_files
 
 OURS = next(method for method in METHODS.values() if method.ours)
 
 
-@st.cache_resource(show_spinner="Opening the data…", max_entries=10)
-def sample(key: str) -> Dataset:
-    """A data set of the catalogue, read once for all sessions."""
-    return load(key)
+def catalogue_key(data: Dataset | DataInfo) -> str | None:
+    """Also where its proteins are described in another way than by default."""
+    return data.sources[0] if len(data.sources) == 1 and data.sources[0] in ENTRIES else None
 
 
 def sample_key(data: Dataset | DataInfo) -> str | None:
     """The catalogue key that alone gives this data, if there is one."""
-    plain = len(data.sources) == 1 and data.sources[0] in catalogue.ENTRIES and not data.roles
-    return data.sources[0] if plain else None
+    return None if data.roles else catalogue_key(data)
 
 
 def title_of(data: Dataset | DataInfo) -> str:
-    key = sample_key(data)
-    return catalogue.ENTRIES[key].title if key else data.name
+    return ENTRIES[key].title if (key := catalogue_key(data)) else data.name
 
 
 def methods_for(data: Dataset) -> list[Method]:
@@ -59,166 +55,158 @@ def example(key: str) -> Experiment:
 
 @dataclass(eq=False)
 class Session:
-    work: Work = field(default_factory=Work)
-    opened: Dataset | None = None  # None until the user or a page has asked for data
-    upload: Reading | None = None  # the last one that this tab opened
-    # The settings on the sliders. Its method may not fit the data: ask `method.why_not(dataset.task)`.
-    experiment: Experiment = field(default_factory=lambda: example(next(iter(METHODS))))
-    awaited_split: str = ""  # set while the experiment waits for an upload that is gone
-    choices: dict[str, Any] = field(default_factory=dict)  # by widget: values that outlast a change of page
-    asked: set[str] = field(default_factory=set)  # the slots whose jobs a button has started
-    compare_words: dict[str, str] = field(default_factory=dict)  # the Compare page's part of the address
+    store: Store = field(default_factory=Store)
+    tab: str = field(default_factory=lambda: secrets.token_hex(8))
 
-    redraws: int = 0
-    workspace_problems: list[str] = field(default_factory=list)
-    link_problem: str = ""
-    link_words: dict[str, str] | None = None  # the address when that problem was found
+    # The address, parsed. Settings and views are kept nowhere else.
+    page: str = ""
+    key: str = ""  # of the open data; empty until the user or a page has asked for some
+    experiment: Experiment = field(default_factory=lambda: example(next(iter(METHODS))))  # it may not fit the data
+    words: dict[str, dict[str, str]] = field(default_factory=dict)  # each page's own
 
-    to_read: list[Upload] | dict[str, Any] | None = None  # new files, or new roles for the present ones
-    uploads: int = 0  # how many there have been
-    dismissed: Reading | None = None  # a failed reading that the user has moved on from
+    awaited: tuple[str, Experiment] | None = None  # the key and the settings of a link whose upload is not here
+    to_read: Callable[[], Reading] | None = None  # what an upload or a control has asked for
+    failed: Reading | None = None  # the last reading, if it gave no data set, until it is dismissed
+    failed_second: Reading | None = None
+    choices: dict[str, Any] = field(default_factory=dict)  # what pages remember that is neither a setting nor a view
 
-    drawn: Drawn | None = None
-    restore_notice: tuple[str, Any] | None = None
-    run_file_notice: tuple[str, Any, Result | None] | None = None
+    # TEMPORARY
+    asked: set[str] = field(default_factory=set)
+    restore_notice: Any = None
+    prediction: dict[Any, Any] = field(default_factory=dict)
+    compare_words = property(
+        lambda self: self.words.setdefault("compare", {}), lambda self, words: self.words.update(compare=words)
+    )
+    work = property(lambda self: self.store)
+    link_problem = property(lambda self: (self.choices.get("link-problem") or ("", ""))[1])
+    # END
 
-    typed: dict[tuple[str, str, str], str | None] = field(default_factory=dict)  # not yet used; by data, ID and label
-    left_labels: LeftLabels | None = None  # those that fit the open data, until the user takes them
-    second: dict[str, Dataset] = field(default_factory=dict)  # the file to predict, by the first's fingerprint
-    second_problem: str = ""
-    second_files: dict[str, bytes] = field(default_factory=dict)  # by name; unreadable ones may only lack a companion
-    prediction: dict[Any, tuple[Prediction, Any]] = field(default_factory=dict)  # the last and its settings, by samples
-    labelling_steps: dict[Any, dict[str, float]] = field(default_factory=dict)  # the progress chart's rows
+    @property
+    def opened(self) -> OpenData | None:
+        return self.store.get(self.key)
 
     @property
     def dataset(self) -> Dataset:
         """Until some data is chosen, it is the current method's example."""
-        self.opened = self.opened or sample(self.method.guide.sample)
-        return self.opened
+        if not (opened := self.opened):
+            self.show(opened := from_dataset(sample(self.method.guide.sample)))
+        return opened.dataset
+
+    @property
+    def labelled(self) -> Dataset:
+        """`dataset` with the labels given in the page, which is what runs are made on."""
+        return opened.labelled if (opened := self.opened) else self.dataset
 
     @property
     def method(self) -> Method:
         return METHODS[self.experiment.method]
 
     @property
-    def per_class(self) -> Parameter:
-        """The slider of labels per class, up to as many as this data has."""
-        option, most = OPTIONS["labels_per_class"], np.nansum(self.dataset.Y, axis=0).max(initial=3)
-        return dataclasses.replace(option, stops=tuple(stop for stop in option.stops if 0 < stop <= most))
+    def files(self) -> Sequence[Upload]:
+        """Those that the open data was read from, if it was uploaded."""
+        return opened.files if (opened := self.opened) else ()
 
     @property
-    def sliders(self) -> list[tuple[Parameter, Value]]:
-        """The settings that are in view without unfolding anything, and their values."""
-        chosen, parameters = self.experiment, self.method.parameters.values()
-        hiding = self.per_class if chosen.labels_per_class else OPTIONS["missing"]
-        return [(hiding, getattr(chosen, hiding.name)), *((p, chosen.values[p.name]) for p in parameters if p.main)]
-
-    @property
-    def edits(self) -> tuple[LabelEdit, ...]:
+    def edits(self) -> Edits:
         """The labels given in the page, oldest first. `dataset` stays as it was read."""
-        return self.work.edits.get(self.dataset.fingerprint, ())
+        return self.store.labels.get(self.dataset.fingerprint, ())
+
+    @property
+    def second(self) -> Reading:
+        """The file to predict, as it was last tried. Without one, it has no files."""
+        return self.failed_second or (opened.second if (opened := self.opened) else None) or Reading(())
+
+    second_problem = property(lambda self: self.second.problem)
+    second_files = property(lambda self: dict(self.second.files))
+
+    def act(self, action: Callable[[OpenData], OpenData]) -> None:
+        self.store.change(self.key, action)
 
     def edit_labels(self, labels: Iterable[tuple[str, str, int | None]], origin: str) -> None:
-        """Record (sample's ID, label, value) for each of `labels`, as one step to undo."""
-        step = self.edits[-1].step + 1 if self.edits else 1
-        self._keep_edits((*self.edits, *(LabelEdit(step, *one, origin) for one in labels)))
+        self.act(lambda opened: opened.with_labels(labels, origin))
 
-    def undo_labels(self) -> None:
-        edits = self.edits
-        self._keep_edits(tuple(edit for edit in edits if edit.step != edits[-1].step))
+    def read_again(self, reading: Reading, roles: Mapping[str, Any]) -> None:
+        self.to_read = partial(read_files, reading.files, roles)
 
-    def take_left_labels(self) -> None:
-        if self.left_labels:
-            self._keep_edits(self.left_labels[1])
-            self.left_labels = None
+    def show(self, opened: OpenData) -> None:
+        """Turn to this data, and leave the settings alone. A trial and all else on Predict ends with its file."""
+        if self.key and opened.key != self.key:
+            self.words.pop("predict", None)
+        self.key, self.failed, self.failed_second = self.store.add(opened, self.tab), None, None
 
-    def _keep_edits(self, edits: tuple[LabelEdit, ...]) -> None:
-        self._keep_data(self.dataset)  # labels must be saved with their own files, whatever another tab has opened
-        self.work.edits[self.dataset.fingerprint] = edits
-
-    def _keep_data(self, data: Dataset) -> None:
-        if not sample_key(data):
-            self.work.use_data(data, self.upload)
-            if self.work.upload and self.work.upload.dataset is data:
-                self.upload = self.work.upload
-
-    @property
-    def files(self) -> list[Upload]:
-        """Those that the open data was read from, if it was uploaded."""
-        read = self.upload.dataset if self.upload else None
-        is_open = read and self.opened and read.fingerprint == self.opened.fingerprint
-        return self.upload.files if self.upload and is_open else []
+    def use_reading(self, reading: Reading) -> None:
+        self.store.reading = reading  # TEMPORARY
+        if reading.dataset is None:
+            self.failed = reading
+            return
+        opened = from_reading(reading, self.opened)
+        if opened.key != self.key and not reading.receipt.roles and (known := self.store.get(opened.key)):
+            opened = replace(known, second=None)  # the same files as earlier, so with the corrections made then
+        self.use_data(opened)
 
     def use_dataset(self, data: Dataset) -> None:
-        """Open `data`. A method or split that does not fit it gives way to one that does.
+        opened = from_dataset(data)
+        self.use_data(self.store.get(opened.key) or opened)
 
-        Data of another kind gets the method made for it, or ours if it has samples to name. New data starts with
+    def use_data(self, opened: OpenData) -> None:
+        """Open it. A method or split that does not fit it gives way to one that does.
+
+        Data of another kind gets the method made for it, or ours if it has samples to name. Other data starts with
         no label hidden, unless it is the method's example.
         """
-        before, files, chosen = self.opened, self.files, self.experiment
-        self.opened = data
-        self._keep_data(data)
-        self.work.describe_runs(data)
-        if before and files == self.files:  # two plates of one instrument may share their file's name and their IDs
-            self.work.carry_labels(before, data)
-        if before and before.fingerprint == data.fingerprint:
-            return
-        self.second_problem, self.second_files = "", {}
-        self.left_labels = self.work.labels_to_offer(before, data)
-        same_kind = self.awaited_split or self.method.tasks[0] == data.task or (before and before.task == data.task)
-        if self.method.why_not(data.task) or not same_kind:
+        before, data, awaited = self.opened, opened.dataset, self.awaited
+        chosen = awaited[1] if awaited else self.experiment
+        self.show(opened)
+        method, same_task = METHODS[chosen.method], before is not None and before.dataset.task == data.task
+        same_set = before is not None and same_task and before.key.split(",")[0] == opened.key.split(",")[0]
+        if method.why_not(data.task) or not (awaited or same_task or method.tasks[0] == data.task):
             wants_answers = not data.labelled.all() and not OURS.why_not(data.task)
-            chosen = Experiment(OURS.key if wants_answers else methods_for(data)[0].key)
-        guide = METHODS[chosen.method].guide
-        if not self.awaited_split:
-            chosen = chosen.changed({"missing": guide.missing if sample_key(data) == guide.sample else 0.0})
+            method = OURS if wants_answers else methods_for(data)[0]
+            chosen = Experiment(method.key)
+        if not (awaited or same_set):
+            chosen = chosen.changed({"missing": method.guide.missing if opened.key == method.guide.sample else 0.0})
             if chosen.splitter.tests_hidden and not chosen.missing:
                 chosen = chosen.changed({"split": OPTIONS["split"].default})
-        elif chosen.split == OPTIONS["split"].default:
-            chosen = chosen.changed({"split": self.awaited_split})
-        self.awaited_split = ""
         self.use_experiment(chosen)
 
     def use_example(self, key: str) -> None:
         """Take a method with its bundled sample, and the settings that show it at work."""
-        self.opened, self.left_labels = sample(METHODS[key].guide.sample), None
+        self.use_dataset(sample(METHODS[key].guide.sample))
         self.use_experiment(example(key))
 
     def use_experiment(self, chosen: Experiment) -> None:
         """Set all the sliders."""
-        if self.opened and chosen.split not in splits_for(self.opened):
+        if self.opened and chosen.split not in splits_for(self.dataset):
             chosen = chosen.changed({"split": OPTIONS["split"].default})
-        self.experiment = chosen
-
-    def changed(self, changes: Mapping[str, Value]) -> Experiment:
-        """With some sliders moved. One that is put back where its preset has it no longer counts as changed."""
-        chosen = self.experiment.changed(changes)
-        if chosen.preset == "tuned":
-            return chosen
-        preset = self.method.preset(chosen.preset)
-        return dataclasses.replace(chosen, settings={k: v for k, v in chosen.settings.items() if v != preset[k]})
+        self.experiment, self.awaited = chosen, None
 
     def change(self, changes: Mapping[str, Value]) -> None:
-        self.use_experiment(self.changed(changes))
+        """Move some sliders. One that is put back where its preset has it no longer counts as changed."""
+        chosen = self.experiment.changed(changes)
+        if chosen.preset != "tuned":
+            preset = self.method.preset(chosen.preset)
+            chosen = replace(chosen, settings={k: v for k, v in chosen.settings.items() if v != preset[k]})
+        self.use_experiment(chosen)
 
     def use_method(self, key: str) -> None:
         """Change the method, and keep how it is tested."""
-        self.use_experiment(dataclasses.replace(self.experiment, method=key, settings={}, hide=""))
-
-    def use_preset(self, preset: str) -> None:
-        self.use_experiment(dataclasses.replace(self.experiment, preset=preset, settings={}))
+        self.use_experiment(replace(self.experiment, method=key, settings={}, hide=""))
 
     def restore(self, result: Result) -> bool:
-        """Put a result's settings on the sliders, and open its data if that is a sample. Whether its data is open."""
-        key = sample_key(result.data)
-        if self.dataset.fingerprint != result.data.fingerprint and key and catalogue.ENTRIES[key].available:
-            self.opened, self.left_labels = sample(key), None
+        """Put a result's settings on the sliders, and open its data if that is at hand. Whether its data is open."""
+        key, wanted = sample_key(result.data), result.data.fingerprint
+        held = [other for other, opened in list(self.store.data.items()) if opened.dataset.fingerprint == wanted]
+        if self.labelled.fingerprint != wanted:
+            if held and (opened := self.store.get(held[-1])):
+                self.show(opened)
+            elif key and ENTRIES[key].available:
+                self.use_dataset(sample(key))
         self.use_experiment(result.experiment)
-        return self.dataset.fingerprint == result.data.fingerprint
+        return wanted in (self.dataset.fingerprint, self.labelled.fingerprint)
 
 
 def session() -> Session:
     """This tab's session. Only the script and its callbacks can ask for it, not a job."""
     if "session" not in st.session_state:
-        st.session_state["session"] = Session(keeper.work_of(keeper.browser_of(st.context.cookies.get(keeper.COOKIE))))
+        st.session_state["session"] = Session(keeper.store_of(st.context.cookies.get(keeper.COOKIE)))
     return st.session_state["session"]

@@ -1,23 +1,34 @@
-"""Uploaded files, and what was read from them."""
+"""Uploaded files, what was read from them, and whether new files join the open ones or take their place."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from engine.data.dataset import Dataset
-from engine.data.loading import Upload, read
+from engine.data.loading import Upload, load_like, read
 from engine.data.receipt import Note, Receipt
-from engine.errors import HalflabelError
+from engine.data.roles import ROLES
+from engine.errors import HalflabelError, plain
+from engine.prediction.labelling import LabelEdit
+from engine.storage.run_file import is_run_file, open_runs
 
-# When one of these changes, the table has other columns, so choices among the old ones are void.
-_LAYOUT = ("object", "layer", "sheet", "separator", "header_line", "samples_in", "test")
+# From the outside in. When one of these changes, the table has other columns, so all that follows it is void.
+_LAYOUT = ("test", "encoding", "object", "sheet", "layer", "separator", "header_line", "samples_in")
+MOST_SHEET_COLUMNS = 100  # with more columns of numbers than this, a table is no sample sheet
 
 
-@dataclass
+@dataclass(frozen=True, eq=False)
 class Reading:
-    files: list[Upload]
+    files: Sequence[Upload]
     receipt: Receipt = field(default_factory=Receipt)
     dataset: Dataset | None = None
     problem: str = ""
+    edits: tuple[LabelEdit, ...] = ()  # labels that were given in the page, and came back in a run file
+
+    @property
+    def tag(self) -> str:
+        """For widgets' keys, since a page may show a failed reading beside the good one."""
+        return "failed" if self.problem else "open"
 
     @property
     def complete(self) -> bool:
@@ -31,54 +42,91 @@ class Reading:
         return [note for note in self.receipt.entries if note.level == "check" and note.role in roles]
 
 
-def _attempt(files: list[Upload], roles: dict[str, Any]) -> Reading:
-    reading = Reading(files, Receipt(roles))
+def read_files(files: Sequence[Upload], roles: Mapping[str, Any] | None = None, like: Dataset | None = None) -> Reading:
+    """A run file gives the data that was saved in it. With `like`, the files hold new samples for that data."""
+    receipt = Receipt(dict(roles or {}))
     try:
-        reading.dataset = read(files, reading.receipt)
+        if like:
+            return Reading(files, receipt, load_like(like, *files))
+        if len(files) == 1 and is_run_file(files[0].data):
+            if saved := [run for run in open_runs(files[0].data) if run.dataset]:
+                return Reading(files, receipt, saved[-1].as_read, edits=saved[-1].edits)
+            raise HalflabelError(f"{files[0].name} is a run file without its data. Open it on the Compare page.")
+        return Reading(files, receipt, read(files, receipt))
     except HalflabelError as error:
-        reading.problem = str(error)
-    return reading
-
-
-def with_new_files(held: Reading | None, new: list[Upload]) -> Reading:
-    """New files replace the old, unless they complete them, as a sample sheet does a matrix."""
-    old = [file for file in held.files if file.name not in {other.name for other in new}] if held else []
-    if held is None or not old:
-        return _attempt(new, {})
-    if held.complete:
-        return _after_a_data_set(old, new)
-    together = _attempt(old + new, {})
-    if together.complete and held.dataset is None:
-        return together
-    alone = _attempt(new, {})
-    if together.complete:
-        return alone if alone.complete and _same_features(held, alone) else together
-    return together if alone.problem and together.problem not in ("", held.problem) else alone
-
-
-def _same_features(one: Reading, other: Reading) -> bool:
-    """A table with most of the same measurements is a corrected one, and no sample sheet."""
-    ours, theirs = (set(reading.dataset.feature_names if reading.dataset else ()) for reading in (one, other))
-    return 2 * len(ours & theirs) > len(ours)
-
-
-def _after_a_data_set(old: list[Upload], new: list[Upload]) -> Reading:
-    """A sample sheet with a column of ages passes for a data set until its matrix comes, without labels."""
-    alone = _attempt(new, {})
-    if alone.complete or alone.dataset is None:
-        return alone
-    together = _attempt(old + new, {})
-    return together if together.complete and together.dataset and together.dataset.name == alone.dataset.name else alone
-
-
-def with_roles(held: Reading, roles: dict[str, Any]) -> Reading:
-    reading = _attempt(held.files, roles)
-    if reading.problem:  # keep the controls that it did not get to, so that the choice can be undone
-        reading.receipt.choices = held.receipt.choices | reading.receipt.choices
-    return reading
+        return Reading(files, receipt, problem=plain(error))
 
 
 def changed_role(receipt: Receipt, role: str, value: Any) -> dict[str, Any]:
     relaid = role in _LAYOUT and value != receipt.choices[role].value
-    kept = {name: old for name, old in receipt.roles.items() if not relaid or name in (*_LAYOUT, "decimal")}
-    return kept | {role: value}
+    lasting = (*_LAYOUT[: _LAYOUT.index(role)], "decimal") if relaid else receipt.roles
+    return {name: old for name, old in receipt.roles.items() if name in lasting} | {role: value}
+
+
+def with_only(held: Reading, files: Sequence[Upload]) -> Reading:
+    """These files, read with the user's corrections. One that names a column which is gone is dropped, and told."""
+    roles = held.receipt.roles
+    reading = read_files(files, roles)
+    naming = [name for name in roles if ROLES[name].kind in ("name", "names", "pair")]
+    if reading.problem and naming:
+        reading = read_files(files, {name: value for name, value in roles.items() if name not in naming})
+        for name in naming if reading.dataset else ():
+            trial = read_files(files, reading.receipt.roles | {name: roles[name]})
+            reading = trial if trial.dataset else reading
+        for name in roles.keys() - reading.receipt.roles.keys():
+            reading.receipt.warn(f"Your choice under “{ROLES[name].title}” does not fit these files, and was dropped.")
+    return reading
+
+
+def with_files(held: Reading | None, new: Sequence[Upload], failed: Reading | None = None) -> Reading:
+    """New files complete a failed reading, or correct or complete the held one. Else they are other data."""
+    names, alone = {file.name for file in new}, read_files(new)
+    waiting = [file for file in failed.files if file.name not in names] if failed else []
+    old = [file for file in held.files if file.name not in names] if held else []
+    together = with_only(failed, [*waiting, *new]) if failed and waiting else None
+    if together and together.complete:
+        return together
+    objection = ""
+    for kept in _ways_to_keep(held, old, alone) if held else ():
+        assert held
+        reading = with_only(held, [*kept, *new]) if kept or held.receipt.roles else alone
+        if _same_features(held, reading) and (reading.complete or not held.complete):
+            return reading
+        objection = objection or reading.problem
+    if old and alone.dataset and not alone.complete:  # a sheet with ages passes for a data set until its matrix comes
+        reading = read_files([*old, *new])
+        if reading.complete and _same_features(alone, reading):
+            return reading
+    if alone.problem and failed and together and together.problem not in ("", failed.problem):
+        return together
+    if alone.problem and objection not in ("", alone.problem):
+        return replace(alone, problem=f"{alone.problem}\nIt does not go with the open files either. {objection}")
+    return alone
+
+
+def _ways_to_keep(held: Reading, old: list[Upload], alone: Reading) -> Iterator[list[Upload]]:
+    """Which of the old files may stay beside the new ones, the likeliest way first."""
+    by_size = sorted(old, key=lambda file: len(file.data))
+    renamed = len(old) == len(held.files)  # else the new files have already put out their namesakes
+    if held.dataset and alone.dataset and _same_features(held, alone):  # the measurements again
+        if not alone.complete or set(alone.dataset.ids) & set(held.dataset.ids):
+            yield [file for file in old if not renamed or file is not by_size[-1]]
+        yield []
+    elif not alone.complete or _may_be_a_sheet(alone, held):
+        for gone in by_size if renamed else ():
+            yield [file for file in old if file is not gone]
+        yield old
+
+
+def _features(reading: Reading) -> set[str]:
+    return set(reading.dataset.feature_names if reading.dataset else ())
+
+
+def _same_features(one: Reading, other: Reading) -> bool:
+    return 2 * len(_features(one) & _features(other)) > max(len(_features(one)), len(_features(other)))
+
+
+def _may_be_a_sheet(alone: Reading, held: Reading) -> bool:
+    """Whether it has few numbers beside the held table's. It takes less to say so where a sheet is expected."""
+    expected = len(held.files) > 1 or not held.complete
+    return len(_features(alone)) <= min(len(_features(held)) / (2 if expected else 10), MOST_SHEET_COLUMNS)

@@ -1,50 +1,24 @@
-"""Work kept in a folder, so that it outlasts the server. Each piece of work has a folder of its own:
+"""The store that outlasts the server. Each key has a folder, which `engine.storage.work_folder` reads and writes."""
 
-work.json     what belongs to it; written last, so it never names a file that is not whole
-files/        the upload, byte for byte
-runs/         a run file for each pinned run
-labels.csv    the labels given in the page
-"""
-
-import dataclasses
 import os
-import re
 import secrets
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any
-
-import pandas as pd
-from pydantic import BaseModel, Field
+from typing import Any
 
 from engine.cache import digest
-from engine.data.dataset import Dataset
 from engine.data.loading import Upload
-from engine.errors import HalflabelError
-from engine.storage.exact_csv import from_csv, to_csv
-from engine.storage.run_file import SavedRun, open_runs, pack
-from engine.storage.writing import write_atomically
+from engine.errors import HalflabelError, plain
+from engine.storage import work_folder
+from engine.storage.run_file import SavedRun, open_runs
+from engine.storage.work_folder import UPLOAD, Index, key_of
 
-from .upload import Reading, with_roles
-from .work import LabelEdit, Run, Work
-
-INDEX, LABELS = "work.json", "labels.csv"
-LABEL_COLUMNS = {"data": str, "step": int, "id": str, "label": str, "value": float, "origin": str}
-FileName = Annotated[str, Field(pattern=r"^[0-9a-f]+[\w.-]*$")]  # so never a path out of its folder
-
-
-class Index(BaseModel):
-    browser: str
-    title: str = ""
-    saved: datetime = Field(default_factory=datetime.now)
-    words: dict[str, str] = {}  # the page's address at that time
-    files: dict[FileName, str] = {}  # each file's name here, and its name as uploaded
-    roles: dict[str, Any] = {}
-    runs: dict[FileName, str] = {}  # each run file, and its run's name
-    labels: int = 0
-    data: str = ""  # the fingerprint of what was open last: the upload, or a run file's data
+from .open_data import OpenData, from_dataset, from_reading, merged, sample
+from .store import Run, Store
+from .upload import Reading, read_files
 
 
 def root() -> Path | None:
@@ -52,153 +26,162 @@ def root() -> Path | None:
     return Path(folder) if folder else None
 
 
-def _index(folder: Path) -> Index:
-    return Index.model_validate_json((folder / INDEX).read_bytes())
+@dataclass(eq=False)
+class Folder:
+    """Where one key's work is, and what the store knows to be there."""
+
+    path: Path | None = None
+    index: Index = field(default_factory=Index)
+    runs: dict[str, Run] = field(default_factory=dict)  # by their files' names
+    saved: tuple[Any, ...] = (None, {}, {})  # `Workspace._contents` as it was written
+    ours: bool = False  # one that is damaged, or another browser's, is never written to
 
 
-def listing(workspace: Path) -> list[tuple[Path, Index]]:
-    """Every piece of work, the newest first. One whose first save was cut short has no index, and is left out."""
-    found = []
-    for path in workspace.glob(f"*/{INDEX}"):
-        with suppress(OSError, ValueError):
-            found.append((path.parent, _index(path.parent)))
-    return sorted(found, key=lambda pair: pair[1].saved, reverse=True)
+@dataclass(eq=False)
+class Workspace(Store):
+    root: Path = Path()
+    folders: dict[str, Folder] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)  # a sentence for each part that would not open
+    unread: Reading | None = None  # files that no longer read as they were saved, for the user to correct
+    resumed: bool = False
 
+    @property
+    def last_upload(self) -> str:
+        return super().last_upload or next((key for key in reversed(self.folders) if key.startswith(UPLOAD)), "")
 
-def _own_index(work: Work) -> Index | None:
-    """The index as this work left it. None if it has been damaged since, or another server has written there."""
-    if work.folder is None or work.stamp is None:
-        return Index(browser=work.browser)
-    with suppress(OSError, ValueError):
-        if (index := _index(work.folder)).saved == work.stamp:
-            return index
-    return None
+    def resume(self) -> None:
+        """Take up the labels and runs of a browser that the server has forgotten. Files are read when needed."""
+        with self.lock:
+            for path, index in [] if self.resumed else reversed(work_folder.listing(self.root)):
+                if index.browser == self.browser:
+                    self.labels.pop(index.data, None)  # the newest folder decides, even if it has none
+                    self._take_up(path, index)
+            for key, folder in [] if self.resumed else self.folders.items():
+                folder.saved = self._contents(key)
+            self.resumed = True
 
-
-def save(work: Work, workspace: Path, title: str, words: Mapping[str, str]) -> None:
-    """Write what has changed. Work that replaces an upload gets a new folder, so the earlier one stays whole."""
-    with work.lock:
-        contents = work.contents
-        if contents == work.saved:
-            return
-        files, old = {_name_of(file): file for file in work.files}, _own_index(work)
-        if work.folder is None or old is None or not old.files.keys() <= files.keys():
-            old, work.stamp = Index(browser=work.browser), None
-            work.folder = workspace / _plain(f"{datetime.now():%Y-%m-%d}-{title[:40]}-{secrets.token_hex(3)}")
-        folder, runs = work.folder, {_file_of(run): run for run in work.runs if run.pinned}
-        for part in ("files", "runs"):
-            (folder / part).mkdir(parents=True, exist_ok=True)
-        for name, file in files.items():
-            if not (folder / "files" / name).exists():
-                write_atomically(folder / "files" / name, file.data)
-        for name, run in runs.items():
-            data = _data_to_go_with(run, work)
-            newly_open = data and data.fingerprint != old.data  # the run may have been saved without it
-            path = folder / "runs" / name
-            if old.runs.get(name) != run.name or newly_open or not path.exists():
-                if data is None and path.exists():  # renamed while other data is open
-                    data = open_runs(path)[0].dataset
-                write_atomically(path, pack([SavedRun(run.result, run.name, data)]))
-        write_atomically(folder / LABELS, to_csv(_labels_table(work.edits)))
-        counted = [work.fingerprint] if work.data else work.edits  # not those of an earlier upload
-        index = Index(
-            browser=work.browser,
-            title=title,
-            words=dict(words),
-            files={name: file.name for name, file in files.items()},
-            roles=work.roles,
-            runs={name: run.name for name, run in runs.items()},
-            labels=len({(key, edit.id) for key in counted for edit in work.edits.get(key, ())}),
-            data=work.fingerprint,
-        )
-        write_atomically(folder / INDEX, index.model_dump_json(indent=1).encode())
-        work.stamp = index.saved
-        unpinned = [folder / "runs" / name for name in old.runs.keys() - runs.keys()]
-        for path in [*unpinned, *folder.rglob(".halflabel-*.part")]:  # the latter are left by a save that was killed
-            path.unlink(missing_ok=True)
-        work.saved = contents
-
-
-def _plain(name: str) -> str:
-    """A name that every file system takes."""
-    return re.sub(r"[^\w.-]+", "-", name, flags=re.ASCII)[:120].rstrip(".")
-
-
-def _name_of(file: Upload) -> str:
-    return _plain(f"{digest(file.data)[:12]}-{file.name}")
-
-
-def _file_of(run: Run) -> str:
-    return f"{digest(run.result.data.fingerprint, run.result.experiment)[:12]}.zip"
-
-
-def _data_to_go_with(run: Run, work: Work) -> Dataset | None:
-    """Data that came in a run file has no files to be read from, so it goes along."""
-    data = work.data
-    uploaded = work.upload is not None and work.upload.dataset is data
-    return data if data and not uploaded and data.fingerprint == run.result.data.fingerprint else None
-
-
-def _labels_table(edits: Mapping[str, tuple[LabelEdit, ...]]) -> pd.DataFrame:
-    rows = [(data, *dataclasses.astuple(edit)) for data, listed in edits.items() for edit in listed]
-    return pd.DataFrame(rows, columns=list(LABEL_COLUMNS)).astype(LABEL_COLUMNS)
-
-
-def _edits(content: bytes) -> dict[str, tuple[LabelEdit, ...]]:
-    return {
-        str(data): tuple(
-            LabelEdit(step, sample, label, None if pd.isna(value) else int(value), origin)
-            for _, step, sample, label, value, origin in rows.itertuples(index=False)
-        )
-        for data, rows in from_csv(content, LABEL_COLUMNS).groupby("data")
-    }
-
-
-def reopen(work: Work, folder: Path, index: Index) -> list[str]:
-    """Put a folder's work in place of what `work` has saved. Returns a sentence for each part that would not open.
-
-    A folder that is damaged, or another browser's, is never written to: further work goes to a new one.
-    """
-    problems, last_open = [], None
+    def reopen(self, path: Path, index: Index) -> dict[str, str]:
+        """Take a folder's work in place of what the store has for its files. Returns the address to go on at."""
+        with self.lock:
+            self.problems, self.unread = [], None
+            self.data.pop(index.key, None)
+            key = self._take_up(path, index)
+            self.get(index.key)
+            folder = self.folders[index.key]
+            # Saved again, it is the newest, and so what a restart goes on with.
+            folder.saved = (None, None, None) if folder.ours else self._contents(index.key)
+            data = index.words.get("data", UPLOAD)
+            return {**index.words, "data": key if data.startswith(UPLOAD) else data}
 
     @contextmanager
-    def opening(part: str) -> Iterator[None]:
+    def _opening(self, part: str, folder: Folder) -> Iterator[Path]:
+        assert folder.path
         try:
-            yield
+            yield folder.path
         except (HalflabelError, OSError, ValueError) as error:
-            problems.append(f"{part} could not be reopened from {folder.name}. {error}")
+            self.problems.append(f"{part} could not be reopened from {folder.path.name}. {plain(error)}")
+            folder.ours = False
 
-    with work.lock:
-        work.reading, work.upload, work.data, work.edits = None, None, None, {}
-        work.runs[:] = [run for run in work.runs if not run.pinned]
+    def _take_up(self, path: Path, index: Index) -> str:
+        """Returns the key of the data that was open last, which in an old folder may be a run file's."""
+        self.folders.pop(key := index.key, None)
+        folder = self.folders[key] = Folder(path, index, ours=index.browser == self.browser)
+        if index.damaged:
+            self.problems.append(f"The index of {path.name} is damaged, so its files were read without your changes.")
+        with self._opening("The labels", folder):
+            labels = work_folder.read_labels(path)
+            for mark, edits in labels.items():
+                self.labels[mark] = merged(self.labels.get(mark, ()) if self.resumed else (), edits)
+            self.fingerprints[key] |= {index.data, *labels}
         for name, title in index.runs.items():
-            with opening(f"“{title}”"):
-                saved = open_runs(folder / "runs" / name)[0]
-                work.add_run(saved.result, title, pinned=True)
-                work.data = saved.dataset or work.data
+            with self._opening(f"“{title}”", folder):
+                file = Upload(name, (path / "runs" / name).read_bytes())
+                saved = open_runs(file.data)[0]
+                folder.runs[name] = self.add_run(saved.result, title or saved.name, pinned=True)
+                if saved.dataset and key_of([file]) not in self.folders:
+                    self.add(from_reading(Reading([file], dataset=saved.as_read)))
                 if saved.dataset and saved.result.data.fingerprint == index.data:
-                    last_open = saved.dataset
-        with opening("The labels"):
-            work.edits = _edits((folder / LABELS).read_bytes())
-        if index.files:
-            with opening("The upload"):
-                files = [Upload(given, (folder / "files" / name).read_bytes()) for name, given in index.files.items()]
-                work.reading = reading = with_roles(Reading(files), index.roles)
+                    key = key_of([file])
+        return key
+
+    def get(self, key: str) -> OpenData | None:
+        if key not in self.data and (folder := self.folders.get(key)) and folder.path:
+            with self.lock:
+                if key not in self.data:
+                    self._read(key, folder)
+        return super().get(key)
+
+    def _read(self, key: str, folder: Folder) -> None:
+        index = folder.index
+        with self._opening("The data", folder) as path:
+            if not index.files and key.startswith(UPLOAD):
+                return
+            files, second, whole = work_folder.read_files(path, index)
+            if files:
+                reading = read_files(files, index.roles)
+                self.unread = reading if reading.problem else self.unread
                 if reading.dataset is None:
                     raise HalflabelError(reading.problem)
-                work.use_data(reading.dataset)
-                if list(map(_name_of, files)) != list(index.files):
-                    problems.append(
-                        f"The upload in {folder.name} has changed since it was saved. Check that it is whole."
-                    )
-        if last_open and work.fingerprint != index.data:
-            work.data = last_open
-        work.unplaced = (index.title, work.edits.get(index.data, ()) if work.fingerprint != index.data else ())
-        if work.unplaced[1]:
-            problems.append(
-                "Your labels are not in use, since the data that they were given to did not reopen as it was. "
-                f"They are in {Path(folder.name, LABELS)}, and Predict offers them if their samples are there."
-            )
-        work.folder = folder if index.browser == work.browser and not problems else None
-        work.saved, work.stamp = work.contents, index.saved
-    return problems
+            opened = OpenData(key, reading.dataset, reading) if files else from_dataset(sample(key))
+            if second:
+                opened = replace(opened, second=read_files(second, like=opened.dataset))
+            given = self.labels.get(index.data, ())
+            if given and not self.labels.get(opened.dataset.fingerprint):
+                opened = opened.offering(index.title, given)
+            self.add(opened)
+            if not whole:
+                raise HalflabelError("Its files have changed since they were saved. Check that they are whole.")
+            if opened.offered:
+                folder.ours = False
+                self.problems.append(
+                    "Your labels are not in use, since their data did not reopen as it was. Predict offers them."
+                )
+        folder.saved = (self._contents(key)[0], *folder.saved[1:])
+        if key not in self.data:
+            folder.path = None  # so that it is not tried on every redraw
+
+    def may_drop(self, key: str) -> bool:
+        """Whether its folder is up to date."""
+        return self._contents(key) == self.folders.get(key, Folder()).saved
+
+    def _contents(self, key: str) -> tuple[Any, ...]:
+        """All that a key's folder keeps. Comparing it is quick, since what has not changed is the same object."""
+        opened, folder = self.data.get(key), self.folders.get(key, Folder())
+        labels = {mark: self.labels[mark] for mark in sorted(self.fingerprints[key]) if self.labels.get(mark)}
+        runs = {name: run.name for name, run in folder.runs.items() if run.pinned and run in self.runs}
+        if opened is None or not (opened.reading or opened.second):
+            return None if opened else folder.saved[0], labels, runs
+        second = opened.second and opened.second.dataset and opened.second.dataset.fingerprint
+        return (opened.dataset.fingerprint, opened.dataset.roles, second), labels, runs
+
+    def save(self, shown: str, words: Mapping[str, str]) -> None:
+        """Write what has changed, each to its own data's folder. `shown` is the key of a tab with that address."""
+        with self.lock:
+            placed = {run for folder in self.folders.values() for run in folder.runs.values()}
+            for run in (run for run in self.runs if run.pinned and run not in placed):
+                info = run.result.data
+                home = next((key for key in reversed(self.data) if info.fingerprint in self.fingerprints[key]), shown)
+                name = f"{digest(info.fingerprint, run.result.experiment)[:12]}.zip"
+                self.folders.setdefault(home, Folder()).runs[name] = run
+            for key in sorted({*self.folders, *self.data}, key=lambda key: key == shown):
+                if not self.may_drop(key) and (opened := self.get(key)):
+                    self._write(opened, self.folders.setdefault(key, Folder()), words if key == shown else None)
+
+    def _write(self, opened: OpenData, folder: Folder, words: Mapping[str, str] | None) -> None:
+        contents, title = self._contents(opened.key), opened.title
+        _, labels, runs = contents
+        if not (folder.path and folder.ours and work_folder.is_as_left(folder.path, folder.index)):
+            name = work_folder.plain_name(f"{datetime.now():%Y-%m-%d}-{title[:40]}-{secrets.token_hex(3)}")
+            folder.path, folder.ours, folder.index = self.root / name, True, Index(words=folder.index.words)
+        index = Index(
+            browser=self.browser,
+            key=opened.key,
+            title=title,
+            words=dict(words or folder.index.words or {"data": opened.key}),
+            roles=opened.reading.receipt.roles if opened.reading else {},
+            data=opened.dataset.fingerprint,
+        )
+        pinned = {name: SavedRun(folder.runs[name].result, called) for name, called in runs.items()}
+        second = opened.second.files if opened.second else ()
+        folder.index = work_folder.write(folder.path, index, folder.index, opened.files, second, pinned, labels)
+        folder.saved = contents

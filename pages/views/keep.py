@@ -3,19 +3,24 @@
 import re
 import sys
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 
 import streamlit as st
 
 from engine.data.dataset import Dataset
-from engine.errors import HalflabelError
+from engine.data.loading import Upload
+from engine.errors import HalflabelError, plain
 from engine.evaluation.result import Result
+from engine.prediction.candidates import COVERAGE
 from engine.reporting.prose.paragraph import methods_paragraph
 from engine.reporting.prose.repeating import caveats, command_line, python_code
 from engine.reporting.prose.report import run_report
 from engine.storage.run_file import SavedRun, open_runs, pack
 
 from ..session.state import sample_key, session
-from ..session.work import Run
+from ..session.store import Run
+from ..session.upload import Reading
 from ..widgets import text
 
 DATA_HELP = (
@@ -26,7 +31,30 @@ DATA_HELP = (
 
 def data_of(result: Result) -> Dataset | None:
     """The result's own data, if the session has it."""
-    return session().dataset if session().dataset.fingerprint == result.data.fingerprint else None
+    at_hand = (session().labelled, session().dataset)
+    return next((data for data in at_hand if data.fingerprint == result.data.fingerprint), None)
+
+
+def _saved(result: Result, name: str, with_data: bool) -> Callable[[], SavedRun]:
+    """With its data go the labels given in the page, and all else that decides its predictions."""
+    data = session().dataset if with_data and data_of(result) else None
+    return partial(SavedRun.of, result, name, data, session().edits, coverage())
+
+
+def coverage() -> float:
+    """That of the Predict page."""
+    with suppress(ValueError):
+        if 0 < (share := float(session().words.get("predict", {}).get("coverage", ""))) < 1:
+            return share
+    return COVERAGE
+
+
+def use_saved(file: Upload, saved: SavedRun) -> None:
+    """Open a run's own data, with the labels that had been given in the page."""
+    if not (data_of(saved.result) and set(saved.edits) <= set(session().edits)):
+        session().use_reading(Reading([file], dataset=saved.as_read, edits=saved.edits))
+    if saved.coverage != coverage():
+        session().words.setdefault("predict", {})["coverage"] = str(saved.coverage)
 
 
 def _download(label: str, build: Callable[[], str | bytes], name: str, key: str, about: str) -> None:
@@ -58,15 +86,15 @@ def pin_button(run: Run) -> None:
 def show_keep(result: Result) -> None:
     """The report, the run file, the methods paragraph and the commands of one result."""
     data = data_of(result)
-    name = next((run.name for run in session().work.runs if run.result is result), "")
+    name = next((run.name for run in session().store.runs if run.result is result), "")
     with st.container(horizontal=True, vertical_alignment="center"):
         _report_button(result, "keep-report", "Report")
         button = st.container(width="content")
         ticked = st.checkbox("Include the data", key="keep-data", help=DATA_HELP, disabled=data is None)
         with button:
-            saved = SavedRun(result, name, data if ticked else None)
+            saved = _saved(result, name, ticked)
             about = "The results and settings, to open later: Compare, “This run against that one”."
-            _download("Run file", lambda: pack([saved]), f"{_stem(result)}.zip", "keep-run", about)
+            _download("Run file", lambda: pack([saved()]), f"{_stem(result)}.zip", "keep-run", about)
     text.heading("For the methods section")
     st.container(key="paragraph").code(methods_paragraph(result), language=None, wrap_lines=True)
     text.heading("Repeat this run")
@@ -82,18 +110,18 @@ def show_keep(result: Result) -> None:
 
 def show_session_files() -> None:
     """Save all the session's runs in one file, and open such a file."""
-    runs = session().work.runs
+    runs = session().store.runs
     if runs:
         with st.container(horizontal=True, vertical_alignment="center"):
             button = st.container(width="content")
             at_hand = [data_of(run.result) for run in runs]
             about = f"{DATA_HELP} Only the data that is open now can be included."
             ticked = st.checkbox("Include the data", key="session-data", help=about, disabled=not any(at_hand))
-            saved = [SavedRun(r.result, r.name, d if ticked else None) for r, d in zip(runs, at_hand, strict=True)]
+            saved = [_saved(run.result, run.name, ticked) for run in runs]
             with button:
                 label = f"Save all {len(runs)} runs" if len(runs) > 1 else "Save the session's run"
                 about = "One run file, to open again later or elsewhere."
-                _download(label, lambda: pack(saved), "halflabel-runs.zip", "session-save", about)
+                _download(label, lambda: pack(run() for run in saved), "halflabel-runs.zip", "session-save", about)
     st.file_uploader(
         "Open a run file",
         type="zip",
@@ -101,7 +129,7 @@ def show_session_files() -> None:
         on_change=_open,
         help="Brings back saved results, and puts the last one's settings on the sliders.",
     )
-    if st.session_state.get("run-file") and (said := session().run_file_notice):
+    if st.session_state.get("run-file") and (said := session().choices.get("run-file")):
         message, kind, result = said
         text.notice(message, kind)
         if result:  # without its data the Run page cannot show it
@@ -114,14 +142,14 @@ def _open() -> None:
     try:
         opened = open_runs(upload.getvalue())
     except HalflabelError as error:
-        session().run_file_notice = (str(error), "error", None)
+        session().choices["run-file"] = (plain(error), "error", None)
         return
     for saved in opened:
-        session().work.add_run(saved.result, saved.name, pinned=True)
+        session().store.add_run(saved.result, saved.name, pinned=True)
     last = next((saved for saved in reversed(opened) if saved.dataset), opened[-1])
-    if last.dataset and not data_of(last.result):
-        session().use_dataset(last.dataset)
-    same, info = session().restore(last.result), last.result.data
+    if last.dataset:
+        use_saved(Upload(upload.name, upload.getvalue()), last)
+    same, info = session().restore(last.result) or bool(last.dataset), last.result.data
     sentences = [
         f"Opened {len(opened)} {'runs' if len(opened) > 1 else 'run'}. "
         f"The sliders now hold the settings of {last.name or last.result.models['method']}.",
@@ -132,4 +160,4 @@ def _open() -> None:
         *caveats(last.result),
     ]
     tone, unmatched = ("success", None) if same else ("warning", last.result)
-    session().run_file_notice = (" ".join(sentences), tone, unmatched)
+    session().choices["run-file"] = (" ".join(sentences), tone, unmatched)

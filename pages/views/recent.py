@@ -5,64 +5,62 @@ from pathlib import Path
 import streamlit as st
 
 from engine.data.receipt import count
-from engine.errors import HalflabelError
+from engine.errors import HalflabelError, plain
+from engine.evaluation.links import is_setting
+from engine.storage.work_folder import Index, listing
 
-from ..session import address, workspace
-from ..session.state import session, title_of
+from ..session import address
+from ..session.state import session
+from ..session.workspace import Workspace
 from ..widgets import navigation, text
-
-MOST = 8
 
 
 def resume() -> None:
     """A browser that the server has forgotten, by a restart or with time, goes on with its newest work."""
-    work, root = session().work, workspace.root()
-    with work.lock:
-        if root and not work.resumed:
-            mine = (pair for pair in workspace.listing(root) if pair[1].browser == work.browser)
-            if newest := next(mine, None):
-                session().workspace_problems = workspace.reopen(work, *newest)
-            work.resumed = True
+    if isinstance(store := session().store, Workspace):
+        store.resume()
 
 
 def save() -> None:
     """Save the work if there is a workspace, and say what has gone wrong with that."""
-    problems, data = list(session().workspace_problems), session().opened
-    if data and (root := workspace.root()):
-        try:
-            workspace.save(session().work, root, title_of(session().work.data or data), address.words())
-        except (HalflabelError, OSError, ValueError) as error:
-            problems.append(f"Your work is still open, but could not be saved in {root}. {error}")
-    for problem in problems:
+    if not isinstance(store := session().store, Workspace):
+        return
+    try:
+        store.save(session().key, {} if session().page in address.WITHOUT_DATA else address.words())
+    except (HalflabelError, OSError, ValueError) as error:
+        text.notice(f"Your work is still open, but could not be saved in {store.root}. {plain(error)}", "warning")
+    if store.unread:
+        session().failed, store.unread = store.unread, None
+    for problem in dict.fromkeys(store.problems):
         text.notice(problem, "warning")
+    if store.problems:
+        st.button("Dismiss", key="dismiss-workspace", on_click=store.problems.clear, icon=":material/close:")
 
 
-def _holds(index: workspace.Index) -> str:
+def _holds(index: Index) -> str:
     counts = {"file": len(index.files), "pinned run": len(index.runs), "label": index.labels}
     return ", ".join(count(number, word) for word, number in counts.items() if number)
 
 
-def _reopen(folder: Path, index: workspace.Index) -> None:
+def _reopen(store: Workspace, folder: Path, index: Index) -> None:
     with st.spinner("Opening…"):
-        session().workspace_problems = workspace.reopen(session().work, folder, index)
-        address.follow(index.words)
-    if session().work.folder:
-        session().work.saved = ()  # saved again, it is the newest, and so the one that a restart goes on with
-    navigation.go("predict" if index.labels else "run" if index.runs else "data")
+        words = store.reopen(folder, index)
+        page = "data" if store.unread else "predict" if index.labels else "run" if index.runs else "data"
+        shared = {name: value for name, value in words.items() if name == "data" or is_setting(name)}
+        address.follow(shared, page)
+    navigation.go(page)
 
 
 def show_recent() -> None:
-    root = workspace.root()
-    recent = [pair for pair in workspace.listing(root) if _holds(pair[1])] if root else []
-    if not recent:
+    store = session().store
+    if not isinstance(store, Workspace) or not (recent := [pair for pair in listing(store.root) if _holds(pair[1])]):
         return
     with st.popover("Recent work", icon=":material/history:"):
-        if session().work.contents != session().work.saved:
-            text.notice("Reopening replaces your present work, which could not be saved.", "warning")
-        for folder, index in recent[:MOST]:
+        for folder, index in recent:
             with st.container(horizontal=True, vertical_alignment="center", wrap=False, width=520):
                 with st.container(gap=None):
+                    state = " · damaged" if index.damaged else ""
                     text.heading(index.title)
-                    text.caption(f"{index.saved:%d %b %Y, %H:%M} · {_holds(index)}")
+                    text.caption(f"{index.saved:%d %b %Y, %H:%M} · {_holds(index)}{state}")
                 if st.button("Reopen", key=f"reopen-{folder.name}"):
-                    _reopen(folder, index)
+                    _reopen(store, folder, index)

@@ -2,35 +2,69 @@
 
 import gc
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
+from engine.data.loading import Upload
 from engine.data.templates import TEMPLATES
 
 from ..session import jobs
+from ..session.private import take_files
 from ..session.state import session
-from ..session.upload import Reading, with_new_files, with_roles
+from ..session.upload import Reading, read_files, with_files, with_only
 from ..widgets import text
-from ..widgets.uploaded import take_files
 
 LARGE = 2**23  # bytes
 
 
-def _uploader_key() -> str:
-    return f"files-{session().uploads}"
+def box_key(name: str) -> str:
+    return f"{name}-{session().choices.get('uploads', 0)}"
+
+
+def emptied(name: str) -> list[Upload]:
+    """The files that were in the box of that name. It gets a new key, and so is empty again."""
+    if files := take_files(box_key(name)):
+        session().choices["uploads"] = session().choices.get("uploads", 0) + 1
+    return files
 
 
 def _received() -> None:
-    if files := take_files(_uploader_key()):
-        session().to_read = files
-        session().uploads += 1  # an empty box again
+    if files := emptied("files"):
+        opened = session().opened
+        session().to_read = partial(with_files, opened.reading if opened else None, files, session().failed)
+
+
+def _remove(reading: Reading, file: Upload) -> None:
+    if rest := [other for other in reading.files if other is not file]:
+        session().to_read = partial(with_only, reading, rest)
+    elif reading.problem:
+        _dismiss()
+    else:
+        session().use_example(session().method.key)
+
+
+def _dismiss() -> None:
+    session().failed = None
+
+
+def list_files(reading: Reading) -> None:
+    """Each with a button that removes it. A failed reading can also be dismissed as a whole."""
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key=f"files-{reading.tag}"):
+        for place, file in enumerate(reading.files):
+            key, about = f"remove-{reading.tag}-{place}", "Remove this file, and read the others without it."
+            label = f"Remove {text.code(file.name)}"
+            st.button(label, key, about, _remove, (reading, file), type="tertiary", icon=":material/close:")
+        if reading.problem:
+            st.space("stretch")
+            st.button("Dismiss", on_click=_dismiss, help="The data set below is still the one in use.")
 
 
 def show() -> None:
     st.file_uploader(
         "Open your own files",
         accept_multiple_files=True,
-        key=_uploader_key(),
+        key=box_key("files"),
         on_change=_received,
         max_upload_size=1000,
         help="Drop a table together with whatever belongs to it: a sample sheet, CLS, XML, FASTA or a zip of PSSMs. "
@@ -46,19 +80,17 @@ def show() -> None:
 
 def catch_up(then: Callable[[], None] = st.rerun) -> None:
     """Do the reading that an upload or a control asked for. While that takes long, the page ends at its bar."""
-    asked, before = session().to_read, session().work.reading
-    if asked is None:
+    if (asked := session().to_read) is None:
         return
-    large = session().work.size > LARGE
+    if isinstance(asked, dict):  # TEMPORARY
+        held = session().opened.reading or session().failed
+        asked = session().to_read = partial(read_files, held.files, asked)
+    large = session().store.size > LARGE
 
     def read(publish: jobs.Publish) -> Reading:
         if large:  # earlier readings linger in the cycles of old redraws, which Python seldom collects by itself
             gc.collect()
-        if isinstance(asked, dict):
-            assert before, "roles are chosen only for files that have been read"
-            reading = with_roles(before, asked)
-        else:
-            reading = with_new_files(before, asked)
+        reading = asked()
         if reading.dataset:
             _ = reading.dataset.fingerprint  # which takes seconds on a large matrix
         return reading
@@ -72,7 +104,5 @@ def catch_up(then: Callable[[], None] = st.rerun) -> None:
     if job.status == "failed":
         text.notice(job.error, "error")
     if job.done:
-        session().work.reading = job.value
-        if job.value.dataset:
-            session().use_dataset(job.value.dataset)
+        session().use_reading(job.value)
         then()

@@ -4,13 +4,15 @@ import dataclasses
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
-from engine.evaluation.experiment import OPTIONS, PRESETS
+from engine.evaluation.experiment import OPTIONS, PRESETS, SWITCHES
 from engine.evaluation.splits import splits_for
 from engine.methods import METHODS
 from engine.methods.parameters import Parameter, Value
 
+from ..session import address
 from ..session.state import OURS, session
 
 HIDING = {"missing": "% hidden", "labels_per_class": "Per class"}
@@ -32,6 +34,12 @@ def mirror(key: str, shown: Any, on_change: Callable[[Any], None], **default: An
     if not default or key not in st.session_state or st.session_state[key] != shown:
         st.session_state[key] = shown
     return {"key": key, "on_change": lambda: on_change(st.session_state[key]), **default}
+
+
+def in_address(word: str, options: Iterable[str], default: str) -> dict[str, Any]:
+    """Arguments that make a widget of one choice show a word of the page's address, and set it."""
+    shown = address.get(word) if address.get(word) in list(options) else default
+    return mirror(f"address-{word}", shown, lambda new: address.put(**{word: None if new == default else new}))
 
 
 def control(parameter: Parameter, value: Value, on_change: Callable[[Value], None], key: str, note: str = "") -> None:
@@ -65,14 +73,24 @@ def preset_picker() -> None:
     """With a slider moved, no preset is lit, and a click on one puts all its values back."""
     chosen = session().experiment
     lit = None if chosen.settings and chosen.preset != "tuned" else chosen.preset
+
+    def use(preset: str | None) -> None:
+        session().use_experiment(dataclasses.replace(chosen, preset=preset or chosen.preset, settings={}))
+
     st.segmented_control(
         "Settings",
         [preset for preset in PRESETS if preset != "paper" or not session().method.ours or preset == chosen.preset],
         format_func=str.capitalize,
         help=PRESET_HELP,
         width="stretch",
-        **mirror("preset", lit, lambda preset: session().use_preset(preset or chosen.preset), default=lit),
+        **mirror("preset", lit, use, default=lit),
     )
+
+
+def _per_class() -> Parameter:
+    """The slider of labels per class, up to as many as this data has."""
+    option, most = OPTIONS["labels_per_class"], np.nansum(session().dataset.Y, axis=0).max(initial=3)
+    return dataclasses.replace(option, stops=tuple(stop for stop in option.stops if 0 < stop <= most))
 
 
 def hiding_picker() -> None:
@@ -82,7 +100,8 @@ def hiding_picker() -> None:
         start = FIRST_PER_CLASS if way == "labels_per_class" else session().method.guide.missing or FIRST_SHARE
         session().change({way: start})
 
-    parameter, value = session().sliders[0]
+    parameter = _per_class() if session().experiment.labels_per_class else OPTIONS["missing"]
+    value = getattr(session().experiment, parameter.name)
     st.segmented_control(
         "How labels are hidden",
         list(HIDING),
@@ -154,7 +173,7 @@ def sidebar(testing: bool = True) -> None:
             with st.expander("How it is tested", key="how-tested", on_change="rerun") as how:
                 if how.open:
                     options(name for name in OPTIONS if name not in (*HIDING, "representation"))
-                    _rivals()
+                    _other_models()
 
 
 def _for_predicting() -> None:
@@ -164,20 +183,16 @@ def _for_predicting() -> None:
         st.button(f"Best answers: {OURS.name}", on_click=session().use_method, args=(OURS.key,), help=about)
     if chosen.labels_per_class or data.labelled.all():
         control(
-            dataclasses.replace(session().per_class, words={"all": "all"}),
+            dataclasses.replace(_per_class(), words={"all": "all"}),
             chosen.labels_per_class or "all",
             lambda count: session().change({"labels_per_class": 0 if count == "all" else count}),
             "predict-per-class",
         )
 
 
-def _rivals() -> None:
-    chosen, rivals = session().experiment, session().method.rivals
-    if rivals:
-        st.toggle(
-            "Add the paper's rivals",
-            help=f"Also scores {', '.join(rival.name for rival in rivals)}. It takes longer.",
-            **mirror(
-                "rivals", chosen.rivals, lambda on: session().use_experiment(dataclasses.replace(chosen, rivals=on))
-            ),
-        )
+def _other_models() -> None:
+    rivals = ", ".join(rival.name for rival in session().method.rivals)
+    for name in ("rivals", "forest", "boosting") if rivals else ("forest", "boosting"):
+        label, about = SWITCHES[name]
+        ticked = mirror(name, getattr(session().experiment, name), _changer(name))
+        st.checkbox(label, help=f"Also score {rivals}." if name == "rivals" else about, **ticked)

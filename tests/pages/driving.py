@@ -5,14 +5,19 @@ from pathlib import Path
 
 from streamlit.testing.v1 import AppTest
 
+from pages.session.open_data import from_dataset
 from pages.session.state import Session
 
 PAGES = Path(__file__).parents[2] / "pages"
 
 
-def page_with(name, dataset=None, **fields):
+def page_with(name, dataset=None, words=None, **fields):
+    """`words` are the page's own in the address, and `fields` those of the Session."""
     page = AppTest.from_file(PAGES / f"{name}.py", default_timeout=120)
-    page.session_state["session"] = Session(opened=dataset, **fields)
+    compare_words = fields.pop("compare_words", {})
+    tab = page.session_state["session"] = Session(page=name, words={name: words or compare_words}, **fields)
+    if dataset:
+        tab.show(from_dataset(dataset))
     return finish(page)
 
 

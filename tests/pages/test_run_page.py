@@ -14,6 +14,10 @@ from .driving import finish, html, page_with
 ANY = next(method for method in METHODS.values() if method.tasks[0] == "classes")
 
 
+def shown(page):
+    return page.session_state["session"].choices["drawn"][-1].result
+
+
 def run_page(data=None, method=ANY, **options):
     return page_with("run", dataset=data or made_up(), experiment=Experiment(method.key, repeats=2, **options))
 
@@ -36,12 +40,12 @@ def test_every_setting_has_a_control_with_a_tooltip_and_every_tab_draws(method):
 
 def test_going_back_to_an_earlier_setting_runs_nothing():
     page = run_page(missing=0.5)
-    first = page.session_state["session"].drawn.result
+    first = shown(page)
     page.select_slider("option-missing").set_value(0.8)
-    assert finish(page).session_state["session"].drawn.result.experiment.missing == 0.8
+    assert shown(finish(page)).experiment.missing == 0.8
     page.select_slider("option-missing").set_value(0.5).run()
-    assert page.session_state["session"].drawn.result is first
-    assert len(page.session_state["session"].work.runs) == 2
+    assert shown(page) is first
+    assert len(page.session_state["session"].store.runs) == 2
 
 
 def test_tuned_says_what_it_chose_and_a_moved_slider_fixes_that_setting():
@@ -50,7 +54,7 @@ def test_tuned_says_what_it_chose_and_a_moved_slider_fixes_that_setting():
     assert f"<td>{parameter.label}</td>" in html(page)
     other = next(stop for stop in parameter.stops if stop != ANY.preset("tuned")[parameter.name])
     page.select_slider(f"set-{ANY.key}-{parameter.name}").set_value(other)
-    result = finish(page).session_state["session"].drawn.result
+    result = shown(finish(page))
     assert (result.experiment.preset, result.values[parameter.name]) == ("tuned", other)
     assert f"<td>{parameter.label}</td>" not in html(page)
 
@@ -60,7 +64,7 @@ def test_a_method_that_cannot_take_the_data_says_why_and_offers_one_that_can():
     assert ANY.why_not("bags") in html(page)
     assert any(button.label.startswith("Try it on the sample") for button in page.button)
     next(button for button in page.button if button.label.startswith("Keep my data")).click()
-    assert finish(page).session_state["session"].drawn.result.data.task == "bags"
+    assert shown(finish(page)).data.task == "bags"
 
 
 def test_a_failed_run_gives_its_reason_and_keeps_the_old_result_marked_as_old():
@@ -73,7 +77,7 @@ def test_a_failed_run_gives_its_reason_and_keeps_the_old_result_marked_as_old():
 def test_the_notes_of_the_data_and_of_the_run_are_shown():
     data = dataclasses.replace(made_up("pairs"), notes=("Two rows were set aside.",))
     page = run_page(data, next(method for method in METHODS.values() if "pairs" in method.tasks))
-    notes = page.session_state["session"].drawn.result.notes
+    notes = shown(page).notes
     assert notes
     assert all(escape(note) in html(page) for note in (*notes, *data.notes))
 
@@ -82,9 +86,9 @@ def test_labels_can_be_kept_per_class_in_place_of_a_share():
     page = run_page(missing=0.5)
     page.button_group("hiding").set_value("labels_per_class")
     finish(page).select_slider("option-labels_per_class").set_value(2)
-    result = finish(page).session_state["session"].drawn.result
+    result = shown(finish(page))
     assert set(result.tables["splits"]["known"]) == {2 * len(result.data.labels)}
     assert "option-missing" not in [slider.key for slider in page.select_slider]
     page.button_group("hiding").set_value("missing")
-    chosen = finish(page).session_state["session"].drawn.result.experiment
+    chosen = shown(finish(page)).experiment
     assert chosen.missing and not chosen.labels_per_class

@@ -7,9 +7,10 @@ import streamlit as st
 from engine import Experiment, run
 from engine.data.tasks import TASKS
 from engine.methods import METHODS
-from pages.session import address, work
+from pages.session import address, store
 from pages.session.state import OURS, sample_key, session
 from pages.views.guide.suggester import gaps_of, suggest
+from pages.views.predict.labelling import undo
 from pages.widgets import text
 
 from ..made_up import made_up
@@ -28,8 +29,8 @@ def open_link(monkeypatch, session_state):
     def open_link(**query):
         session_state.clear()
         monkeypatch.setattr(st, "query_params", query)
-        address.read()
-        return session().link_problem
+        address.read("run")
+        return (session().choices["link-problem"] or ["", ""])[1]
 
     return open_link
 
@@ -38,18 +39,48 @@ def open_link(monkeypatch, session_state):
 def test_the_address_carries_every_setting(method, open_link):
     session().use_example(method.key)
     settings = {name: parameter.options[-1] for name, parameter in method.parameters.items()}
-    chosen = Experiment(method.key, "paper", settings, 0.0, "entries", "folds", 0.5, 3, 2, 7, True)
+    chosen = Experiment(
+        method.key, "paper", settings, 0.0, "entries", "folds", 0.5, 3, 2, 7, True, forest=True, picked=True
+    )
     session().use_experiment(chosen)
     assert not open_link(**address.words())
     assert (session().experiment, sample_key(session().dataset)) == (chosen, method.guide.sample)
 
 
 @pytest.mark.parametrize(
-    "query", [{"missing": "lots"}, {"method": "magic"}, {"data": "../x.csv"}, {"preset": "best"}, {"seed": "-1"}]
+    "bad",
+    [{"test_size": "lots"}, {"data": "../x.csv"}, {"preset": "best"}, {"seed": "-1"}, {"rivals": "maybe"}],
+    ids=lambda bad: next(iter(bad)),
 )
-def test_a_bad_link_names_its_fault_and_leaves_a_working_session(query, open_link):
-    assert next(iter(query.values())) in open_link(**query)
+def test_a_bad_value_in_a_link_is_named_and_dropped_alone(bad, open_link):
+    good = {"data": "golub", "method": ANY.key, "missing": "0.35", "repeats": "2", "tab": "Features"}
+    assert next(iter(bad.values())) in open_link(**good | bad)
+    assert address.words() == good | ({"data": ANY.guide.sample} if "data" in bad else {})
+
+
+def test_a_link_to_no_such_method_keeps_its_data_and_gets_a_method_that_fits(open_link):
+    assert "magic" in open_link(data="wdbc", method="magic", repeats="2")
+    assert (session().key, session().experiment.repeats) == ("wdbc", 2)
     assert not session().method.why_not(session().dataset.task)
+
+
+def test_a_link_cannot_set_a_role_that_would_read_or_fetch_anything(open_link):
+    assert "There is no data set" in open_link(data="wdbc,model:somewhere")
+
+
+def test_the_playground_has_every_word_to_itself_and_opens_no_data(monkeypatch):
+    monkeypatch.setattr(st, "query_params", {"method": "x", "data": "y"})
+    address.read("playground")
+    assert (address.words(), session().opened) == ({"method": "x", "data": "y"}, None)
+
+
+def test_a_trial_ends_with_its_file():
+    session().use_dataset(made_up())
+    session().page = "predict"
+    address.put(trial="yes")
+    session().change({"labels_per_class": 3})
+    session().use_dataset(made_up(seed=1))
+    assert (address.own(), session().experiment.labels_per_class) == ({}, 0)
 
 
 @pytest.mark.parametrize("spelling", ["labels_per_class", "labels-per-class"])
@@ -86,16 +117,18 @@ def test_the_list_of_runs_is_bounded_and_keeps_the_pinned(monkeypatch):
     result = run(made_up(), Experiment(ANY.key, repeats=1))
 
     def add(seed):
-        return session().work.add_run(dataclasses.replace(result, experiment=result.experiment.changed({"seed": seed})))
+        return session().store.add_run(
+            dataclasses.replace(result, experiment=result.experiment.changed({"seed": seed}))
+        )
 
     pinned = add(0)
     pinned.pinned = True
-    added = [add(seed) for seed in range(1, work.MAX_RUNS + 4)]
+    added = [add(seed) for seed in range(1, store.MAX_RUNS + 4)]
     assert add(0) is pinned
-    assert session().work.runs == [pinned, *added[-work.MAX_RUNS :]]
-    monkeypatch.setattr(work, "MAX_RUN_BYTES", 2.5 * pinned.size)
+    assert session().store.runs == [pinned, *added[-store.MAX_RUNS :]]
+    monkeypatch.setattr(store, "MAX_RUN_BYTES", 2.5 * pinned.size)
     last = add(1000)
-    assert session().work.runs == [pinned, added[-1], last]
+    assert session().store.runs == [pinned, added[-1], last]
 
 
 @pytest.mark.parametrize("method", [method for method in METHODS.values() if method is not OURS], ids=lambda m: m.key)
@@ -123,18 +156,12 @@ def test_labels_given_in_the_page_belong_to_their_data_and_are_undone_step_by_st
     assert not session().edits
     session().use_dataset(first)
     assert [edit.origin for edit in session().edits] == ["typed", "lasso", "lasso"]
-    session().undo_labels()
+    undo(session().edits)
     assert [edit.id for edit in session().edits] == ["s1"]
 
 
-def test_labels_and_runs_follow_another_reading_of_the_same_files():
+def test_runs_get_the_notes_of_another_reading_with_the_same_numbers():
     data = made_up()
-    session().use_dataset(data)
-    session().edit_labels([("s1", "a", 1)], "typed")
-    listed = session().work.add_run(run(data, Experiment(ANY.key, repeats=1)))
+    listed = session().store.add_run(run(data, Experiment(ANY.key, repeats=1)))
     session().use_dataset(dataclasses.replace(data, cautions=("Check this.",)))
     assert listed.result.data.cautions == ("Check this.",)
-    session().use_dataset(dataclasses.replace(data, X=data.X + 1))
-    assert len(session().edits) == 1
-    session().use_dataset(dataclasses.replace(data, X=data.X + 2, sources=("other.csv",)))
-    assert not session().edits

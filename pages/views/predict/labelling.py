@@ -17,6 +17,7 @@ from engine.reporting.charts.predictions import drawn_rows, map_chart, progress_
 from engine.reporting.charts.style import toolbar
 
 from ...session import jobs
+from ...session.open_data import Edits, OpenData
 from ...session.state import session
 from ...widgets import controls, show, text
 
@@ -29,7 +30,7 @@ def record_progress(found: Prediction, setting: str) -> None:
     edits, counts = session().edits, status_counts(found.table)
     steps = {
         (made_with, made): row
-        for (made_with, made), row in session().labelling_steps.items()
+        for (made_with, made), row in session().choices.get("progress", {}).items()
         if made_with == setting and edits[: len(made)] == made
     }
     steps[setting, edits] = {
@@ -37,17 +38,17 @@ def record_progress(found: Prediction, setting: str) -> None:
         "confident": counts["confident"] / sum(counts.values()) if counts else np.nan,
         "held_out": found.forecast.per_split("method").mean() if found.forecast else np.nan,
     }
-    session().labelling_steps = steps
+    session().choices["progress"] = steps
 
 
 def offer_left_labels() -> None:
     """Only the user knows whether a file with the same IDs is a corrected one, or another plate."""
-    if (left := session().left_labels) and not session().edits:
+    if (opened := session().opened) and (left := opened.offered) and not opened.edits:
         name, edits = left
         given = count(len({edit.id for edit in edits}), "sample")
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             text.notice(f"You labelled {given} in {name}, which was open before. This data has the same IDs.")
-            st.button("Use those labels here", on_click=session().take_left_labels)
+            st.button("Use those labels here", on_click=session().act, args=(OpenData.with_offered,))
 
 
 def show_labelling(found: Prediction, unedited: Dataset, current: bool) -> None:
@@ -58,12 +59,22 @@ def show_labelling(found: Prediction, unedited: Dataset, current: bool) -> None:
     with right:
         edits = session().edits
         with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-            st.button("Undo", on_click=session().undo_labels, disabled=not edits, icon=":material/undo:")
+            st.button("Undo", on_click=undo, args=(edits,), disabled=not edits, icon=":material/undo:")
             show.download(label_table(unedited, edits), "labels", "labels", "Save the labels")
         _suggested(found, current)
-    if len(session().labelling_steps) > 1:
+    if len(steps := session().choices.get("progress", {})) > 1:
         with left:
-            show.chart(progress_chart(pd.DataFrame(session().labelling_steps.values())))
+            show.chart(progress_chart(pd.DataFrame(steps.values())))
+
+
+def undo(shown: Edits) -> None:
+    """Take back the last step that this tab shows, whatever another tab has added since."""
+    session().act(lambda opened: opened.without_labels(tuple(e for e in shown if e.step == shown[-1].step)))
+
+
+def _typed() -> dict[tuple[str, str, str], str | None]:
+    """What the boxes hold and has not been used yet, by data, ID and label."""
+    return session().choices.setdefault("typed", {})
 
 
 def _classes(found: Prediction) -> list[str]:
@@ -106,7 +117,7 @@ def _suggested(found: Prediction, current: bool) -> None:
             st.toast(f"{len(given)} of {len(rows)} had a label. {HOW}", icon=":material/info:")
         if given:
             _give(found, given, "typed")
-            session().typed.clear()
+            _typed().clear()
             st.rerun()
 
 
@@ -114,7 +125,7 @@ def _ask(found: Prediction, row: Any, multilabel: bool, current: bool) -> str:
     """One suggestion's box. What it holds outlasts a visit to another tab or page."""
     box, options = _box(f"typed-{row.rank}-{row.id}"), list(ANSWERS) if multilabel else _classes(found)
     entry = (session().dataset.fingerprint, row.id, row.label if multilabel else "")
-    typed = session().typed.get(entry)
+    typed = _typed().get(entry)
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         text.caption(f"{row.rank}. {row.id}: {row.label}" if multilabel else f"{row.rank}. {row.id}")
         st.selectbox(
@@ -125,7 +136,7 @@ def _ask(found: Prediction, row: Any, multilabel: bool, current: bool) -> str:
             label_visibility="collapsed",
             disabled=not current,
             width=165,
-            **controls.mirror(box, typed, lambda label: session().typed.update({entry: label}), index=None),
+            **controls.mirror(box, typed, lambda label: _typed().update({entry: label}), index=None),
         )
     return (typed or "").strip()
 
