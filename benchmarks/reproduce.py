@@ -7,7 +7,7 @@ from typing import Any
 
 from engine.comparison.claims import Setup
 from engine.comparison.contest import Contest
-from engine.comparison.findings import mean_of
+from engine.comparison.conclusions import mean_of
 from engine.comparison.papers import MEASURED, PAPERS, Row, measured, rows_of
 from engine.comparison.sweep import Sweep
 from engine.evaluation.result import Result

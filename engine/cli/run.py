@@ -1,15 +1,18 @@
 """The commands `run` and `methods`."""
 
 import argparse
+import contextlib
+import dataclasses
 import json
+import sys
 import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..errors import HalflabelError
 from .data import add_data_arguments, load_from
-from .outputs import REPORT, RUN_FILE, check_outputs
-from .settings import add_settings_arguments, experiment_from, progress_bar
+from .outputs import REPORT, RUN_FILE, TABLE, check_outputs, write_table
+from .settings import add_model_arguments, add_settings_arguments, experiment_from, models_from, progress_bar
 
 if TYPE_CHECKING:
     from ..data.dataset import Dataset
@@ -28,6 +31,7 @@ def _as_json(result: "Result") -> dict[str, Any]:
         "verdict": f"{found.sentence} {found.caution}".strip(),
         "main_metric": result.main_metric,
         "metrics": metrics,
+        "differences": {model: dataclasses.asdict(lead) for model, lead in found.differences.items()},
         "curve": [{**row, "step": _plain(row["step"])} for row in curve.dropna(axis=1).to_dict("records")],
         "ranking": result.tables["ranking"].to_dict("records"),
         "tuning": result.tables["tuning"].to_dict("records"),
@@ -53,6 +57,8 @@ def _print(result: "Result") -> None:
     wide.index = [f"{name} {'↑' if METRICS[name].higher_is_better else '↓'}" for name in wide.index]
     print(wide.to_string())
     print(textwrap.fill("; ".join(f"{key} = {name}" for key, name in result.models.items()), 100), end="\n\n")
+    for model in result.own_models:
+        print(f"The method's lead over {result.models[model]}: {found.differences[model]}")
     print("Top features:", *result.tables["ranking"]["feature"][:10], sep="\n  ")
     for setting, chosen in result.tables["tuning"].groupby("setting", sort=False)["chosen"]:
         print(f"Tuned {setting}:", ", ".join(f"{value} ({n}×)" for value, n in chosen.value_counts().items()))
@@ -61,6 +67,8 @@ def _print(result: "Result") -> None:
 
 
 def _keep(result: "Result", dataset: "Dataset", arguments: argparse.Namespace) -> None:
+    if arguments.assignments:
+        write_table(arguments.assignments, result.tables["assignments"])
     if arguments.report:
         from ..reporting.prose.report import run_report
         from ..storage.writing import write_atomically
@@ -77,12 +85,12 @@ def _run(arguments: argparse.Namespace) -> None:
 
     if arguments.with_data and not arguments.out:
         raise HalflabelError("--with-data puts the data in the run file. Name that file with --out.")
-    check_outputs(
-        {"--out": (arguments.out, RUN_FILE), "--report": (arguments.report, REPORT)}, [*arguments.data, arguments.test]
-    )
-    experiment, dataset = experiment_from(arguments), load_from(arguments)
-    with progress_bar("Running") as on_progress:
-        result = run(dataset, experiment, on_progress=on_progress)
+    outputs = {"--out": (arguments.out, RUN_FILE), "--report": (arguments.report, REPORT)}
+    outputs["--assignments"] = (arguments.assignments, TABLE)
+    check_outputs(outputs, [*arguments.data, arguments.test, arguments.models])
+    experiment, models, dataset = experiment_from(arguments), models_from(arguments), load_from(arguments)
+    with progress_bar("Running") as on_progress, contextlib.redirect_stdout(sys.stderr):
+        result = run(dataset, experiment, models=models, on_progress=on_progress)
     try:
         _keep(result, dataset, arguments)
     finally:  # a full disk must not cost the scores, nor a closed pipe the files
@@ -107,6 +115,9 @@ def register(commands: Any) -> None:
     parser = commands.add_parser("run", help="score a method beside its baselines")
     add_data_arguments(parser)
     add_settings_arguments(parser)
+    add_model_arguments(parser)
+    parser.add_argument("--picked", action="store_true", help="the settings come from a sweep: use fresh splits")
+    parser.add_argument("--assignments", type=Path, metavar="TABLE.csv", help="save each split's IDs and their roles")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     parser.add_argument("--out", type=Path, metavar="RUN.zip", help="save the run, to open it again later")
     parser.add_argument("--with-data", action="store_true", help="put the data in the saved run as well")

@@ -10,6 +10,7 @@ import tempfile
 from pathlib import Path
 
 from ..errors import HalflabelError
+from .settings import MODELS_HELP, models_from
 
 APP = Path(__file__).parents[2] / "app.py"
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -27,6 +28,7 @@ def register(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--workspace", type=Path, metavar="FOLDER", help="keep uploads, pinned runs and labels in this folder"
     )
+    parser.add_argument("--models", metavar="FILE.py", help=MODELS_HELP)
     parser.set_defaults(handle=serve)
 
 
@@ -73,6 +75,9 @@ def serve(arguments: argparse.Namespace) -> None:
     port = free_port(arguments.port, address)
     if arguments.workspace:
         os.environ["HALFLABEL_WORKSPACE"] = str(writable(arguments.workspace))
+    if arguments.models:
+        models_from(arguments)  # a fault in the file is told here, not in the page
+        os.environ["HALFLABEL_MODELS"] = str(Path(arguments.models).expanduser().resolve())
     # Linux's allocator gives each thread a heap of its own, which keeps what it frees. With a thread for each
     # redraw and job, the server would grow towards the sum of their peaks.
     os.environ.setdefault("MALLOC_ARENA_MAX", "1")

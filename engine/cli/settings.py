@@ -1,10 +1,10 @@
-"""The SETTINGS arguments, and the progress bar, which `run`, `sweep` and `predict` share."""
+"""The SETTINGS arguments, and the progress bar, which the commands share."""
 
 import argparse
 import dataclasses
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from typing import TYPE_CHECKING
 
 from ..errors import HalflabelError
@@ -12,6 +12,9 @@ from ..progress import Callback
 
 if TYPE_CHECKING:
     from ..evaluation.experiment import Experiment
+    from ..evaluation.own_models import OwnModel
+
+MODELS_HELP = "also score the scikit-learn classifiers in this file's dictionary MODELS"
 
 
 def add_settings_arguments(parser: argparse.ArgumentParser, method_required: bool = True) -> None:
@@ -37,6 +40,24 @@ def add_settings_arguments(parser: argparse.ArgumentParser, method_required: boo
     add("--rivals", action="store_true", help="also score the rivals from the method's paper")
 
 
+def add_model_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("further models").add_argument
+    add("--forest", action="store_true", help="also score a random forest")
+    add("--boosting", action="store_true", help="also score gradient boosting")
+    # With no default of its own, it also counts where it stands before the command.
+    add("--models", default=argparse.SUPPRESS, metavar="FILE.py", help=MODELS_HELP)
+
+
+def models_from(arguments: argparse.Namespace) -> dict[str, "OwnModel"]:
+    """The file is run once. What it prints must not spoil the JSON."""
+    from ..evaluation.own_models import read_models
+
+    if "own_models" not in arguments:
+        with redirect_stdout(sys.stderr):
+            arguments.own_models = read_models(arguments.models) if arguments.models else {}
+    return arguments.own_models
+
+
 def name_and_value(text: str, flag: str) -> tuple[str, str]:
     name, equals, value = text.partition("=")
     if not equals:
@@ -46,7 +67,7 @@ def name_and_value(text: str, flag: str) -> tuple[str, str]:
 
 def experiment_from(arguments: argparse.Namespace, saved: "Experiment | None" = None) -> "Experiment":
     """Whatever no flag gives comes from the `saved` experiment, if that has the same method."""
-    from ..evaluation.experiment import OPTIONS, Experiment
+    from ..evaluation.experiment import OPTIONS, SWITCHES, Experiment
 
     given = {name: value for name in ("preset", *OPTIONS) if (value := getattr(arguments, name)) is not None}
     settings = dict(name_and_value(text, "--set") for text in arguments.set)
@@ -57,21 +78,18 @@ def experiment_from(arguments: argparse.Namespace, saved: "Experiment | None" = 
         given.setdefault("split", "folds")
     elif arguments.test and "test_size" not in given:
         given.setdefault("split", "given")
-    experiment = Experiment(arguments.method, settings=settings, rivals=arguments.rivals, **given)
+    switches = {name: getattr(arguments, name, False) for name in SWITCHES}
+    experiment = Experiment(arguments.method, settings=settings, **given, **switches)
     return experiment.changed({"repeats": 1}) if experiment.heeds("folds") and "repeats" not in given else experiment
 
 
 @contextmanager
 def progress_bar(title: str) -> Iterator[Callback | None]:
     """A callback that draws on standard error, if that is a terminal."""
-
-    def draw(done: float) -> None:
-        print(f"\r{title} [{'#' * round(30 * done):30}] {done:.0%}", end="", file=sys.stderr, flush=True)
-
     if not sys.stderr.isatty():
         yield None
         return
-    try:
-        yield draw
-    finally:
-        print("\r\x1b[K", end="", file=sys.stderr)
+    from tqdm import tqdm
+
+    with tqdm(desc=title, total=1.0, leave=False, miniters=0, bar_format="{l_bar}{bar}| {elapsed}") as bar:
+        yield lambda done: bar.update(min(done, 1.0) - bar.n)

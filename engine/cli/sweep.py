@@ -2,30 +2,23 @@
 
 import argparse
 import json
-import sys
 import textwrap
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from ..errors import HalflabelError
+from .comparing import add_comparing_arguments, carry_out, check_out, print_table
 from .data import add_data_arguments, load_from
-from .settings import add_settings_arguments, experiment_from, progress_bar
+from .settings import add_settings_arguments, experiment_from
 
 if TYPE_CHECKING:
-    from ..comparison.sweep import Point, Sweep
+    from ..comparison.points import Point
+    from ..comparison.sweep import Sweep
 
 
-def _findings(found: "Sweep") -> list[str]:
-    from ..comparison.findings import about_labels, best_setting
-    from ..comparison.sweep import current
+def _verdict(found: "Sweep") -> str:
+    from ..comparison.conclusions import conclusions
 
-    metric = found.results[0].main_metric
-    if found.label_axis:
-        return about_labels(found, metric)
-    return best_setting(found, metric, current(found.experiment, found.vary))
-
-
-def _notes(found: "Sweep") -> list[str]:
-    return list(dict.fromkeys(note for result in found.results for note in (*result.data.notes, *result.notes)))
+    return " ".join([*conclusions(found, found.results[0].main_metric), *found.failed_models])
 
 
 def _as_json(found: "Sweep", asked: list[str]) -> dict[str, Any]:
@@ -45,79 +38,78 @@ def _as_json(found: "Sweep", asked: list[str]) -> dict[str, Any]:
         ],
         "failed": [{"setting": setting(point), "reason": point.error} for point in found.failed],
         "complete": len(found.points) == found.size,
-        "verdict": " ".join(_findings(found)),
+        "verdict": _verdict(found),
         "main_metric": found.results[0].main_metric,
         "experiment": found.experiment.to_json(),
-        "notes": _notes(found),
+        "notes": found.notes,
+        "like_best": [setting(point) for point in found.like_best],
+        **({"importance": found.importance().to_dict("records")} if found.explored else {}),
     }
 
 
-def _print(found: "Sweep") -> None:
+def _print_points(found: "Sweep") -> None:
     import pandas as pd
 
     from ..evaluation.metrics import METRICS
+    from ..reporting.tables import mean_and_sd
 
-    metric = found.results[0].main_metric
     rows = []
     for point in found.points:
         row = {name: value if isinstance(value, str) else f"{value:.10g}" for name, value in point.setting.items()}
         if point.result:
-            scores = point.result.summary().query("metric == @metric").itertuples()
-            row |= {score.model: f"{score.mean:.3f} ± {score.sd:.3f}" for score in scores}
+            row |= {model: mean_and_sd(point.result, model) for model in point.result.models}
+            row["method"] += "*" if point in found.like_best else " "
         rows.append(row)
-    print(textwrap.fill(" ".join(_findings(found)), 100), end="\n\n")
-    print(f"{METRICS[metric].name}, mean ± sd over the splits:")
-    print(pd.DataFrame(rows).fillna("failed").to_string(index=False), end="\n\n")
+    star = " (* cannot be told from the best)" if found.like_best else ""
+    print(f"{METRICS[found.results[0].main_metric].name}, mean ± sd over the splits{star}:")
+    print_table(pd.DataFrame(rows).fillna("failed"))
+
+
+def _show(arguments: argparse.Namespace, found: "Sweep") -> None:
+    from ..reporting.tables import best_rows, importance_rows, mean_and_sd
+
+    if arguments.json:
+        print(json.dumps(_as_json(found, arguments.vary or []), indent=2, allow_nan=False))
+        return
+    print(textwrap.fill(_verdict(found), 100), end="\n\n")
+    if found.explored:
+        print_table(importance_rows(found))
+        print_table(best_rows(found))
+        first = found.results[0]
+        print(*(f"{name}: {mean_and_sd(first, key)}" for key, name in list(first.models.items())[1:]), "", sep="\n")
+    else:
+        _print_points(found)
+    if not found.experiment.values.keys().isdisjoint(found.vary):
+        print("To score a setting that you pick here on fresh splits, give it to `halflabel run` with --picked.")
     if len(found.points) < found.size:
         print(f"Stopped after {len(found.points)} of {found.size} points.")
     for point in found.failed:
         print(f"Failed at {found.describe(point.setting)}: {point.error}")
-    for note in _notes(found):
+    for note in found.notes:
         print(f"- {note}")
 
 
 def _sweep(arguments: argparse.Namespace) -> None:
-    from ..comparison.sweep import count_fits, parse_vary, sweep
+    from ..comparison.sweep import parse_vary, sweep
+    from ..reporting.tables import sweep_latex, sweep_table
 
-    experiment, vary, dataset = experiment_from(arguments), parse_vary(arguments.vary), load_from(arguments)
-    fits = count_fits(dataset, experiment, vary)
-    if sys.stderr.isatty():
-        print(f"Up to {fits:,} fits. Ctrl-C stops, and prints the points that have finished.", file=sys.stderr)
-    latest: dict[str, Sweep] = {}
-    try:
-        with progress_bar("Sweeping") as on_progress:
-            found = sweep(
-                dataset,
-                experiment,
-                vary,
-                jobs=arguments.jobs,
-                scheduler=arguments.scheduler,
-                on_progress=on_progress,
-                on_point=lambda so_far: latest.update(sweep=so_far),
-            )
-    finally:  # what has finished is printed whatever ends the sweep
-        if latest and latest["sweep"].results:
-            if arguments.json:
-                print(json.dumps(_as_json(latest["sweep"], arguments.vary), indent=2, allow_nan=False))
-            else:
-                _print(latest["sweep"])
-    if not found.results:
-        raise HalflabelError(f"No point of the sweep could run. {found.failed[0].error}")
+    check_out(arguments)
+    experiment, vary = experiment_from(arguments), parse_vary(arguments.vary or [])
+    work = partial(sweep, load_from(arguments), experiment, vary, explore=arguments.explore)
+    carry_out(arguments, work, partial(_show, arguments), sweep_table, sweep_latex)
 
 
 def register(commands: Any) -> None:
-    parser = commands.add_parser("sweep", help="score a method over a range of settings")
+    parser = commands.add_parser("sweep", help="score a method over a range of settings, or find those that matter")
     add_data_arguments(parser)
     add_settings_arguments(parser)
-    add = parser.add_argument
+    add = parser.add_mutually_exclusive_group(required=True).add_argument
     add(
         "--vary",
         action="append",
-        required=True,
         metavar="NAME=V1,V2,...",
         help="`missing`, `labels-per-class` or a setting of the method; repeat it to try every combination",
     )
-    add("--jobs", type=int, metavar="N", help="how many points run at once (default: one per core)")
-    add("--scheduler", metavar="ADDRESS", help="run on the Dask cluster at this address")
-    add("--json", action="store_true", help="print one JSON object")
+    add("--explore", type=int, metavar="N", help="try N settings (60 is good), spread over all that --set leaves free")
+    add_comparing_arguments(parser)
     parser.set_defaults(handle=_sweep)

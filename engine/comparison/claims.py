@@ -19,8 +19,8 @@ from ..evaluation.result import Result
 from ..evaluation.run import make_trials, run, values_for
 from ..evaluation.trial import learnable, outcome
 from ..methods.parameters import Value
-from .contest import Contest, contest, ranking
-from .findings import mean_of
+from .conclusions import mean_of
+from .contest import Contest, compare, ranking
 from .sweep import Sweep, sweep, vary_text
 
 CLOSE = 0.01  # scores no farther apart than this count as level
@@ -70,7 +70,7 @@ class Setup:
         """What its page computes."""
         if self.also:
             datasets = [load(key) for key in (self.data, *self.also)]
-            return contest(datasets, self.experiment, [self.experiment.method], jobs=1)
+            return compare(datasets, self.experiment, [self.experiment.method], jobs=1)
         if self.vary:
             return sweep(load(self.data), self.experiment, self.vary, jobs=1)
         return run(load(self.data), self.experiment)

@@ -2,28 +2,30 @@
 
 import dataclasses
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
+from typing import Any
 
 import pandas as pd
 
 from .. import progress
-from ..cache import cached_property
 from ..data.dataset import Dataset
 from ..data.tasks import TASKS, Task
 from ..errors import HalflabelError
+from ..evaluation import own_models
 from ..evaluation.experiment import Experiment
-from ..evaluation.judging.intervals import difference
+from ..evaluation.judging.intervals import Difference, difference
 from ..evaluation.judging.words import listed, metric_words
 from ..evaluation.metrics import METRICS
+from ..evaluation.models import models_of
 from ..evaluation.result import Result
-from ..methods import METHODS
+from ..methods import METHODS, method_named
 from ..methods.baselines import BASELINES
 from ..methods.rivals.published import Published
-from .jobs import Job
+from .points import HasPoints, Point, RunCall, run_points
 from .statistics import FEW, Friedman, critical_difference, friedman
-from .sweep import HasPoints, Point, fits_of, run_points
+from .sweep import FIXED_MODELS, fits_of
 
 COLUMNS = ["data", "model", "name", "kind", "metric", "mean", "sd", "seconds"]
 # The four measures that a pooled ranking takes from each data set. Those for several labels are the WFSAM paper's.
@@ -35,18 +37,21 @@ NOT_INDEPENDENT = (
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Entrant:
     """One model on one data set."""
 
     key: str  # a method goes by its own key here, since there are several
     name: str
-    kind: str  # method, rival, ablation or baseline
+    kind: str  # method, rival, ablation, baseline or own
     result: Result
     model: str  # its key in `result`
 
     def mean(self) -> float:
         return float(self.result.per_split(self.model).mean())
+
+    def lead_over(self, other: "Entrant") -> Difference:
+        return difference(self.result, self.model, other.result, other.model)
 
 
 @dataclass(frozen=True)
@@ -57,13 +62,52 @@ class Contest(HasPoints):
 
     def entrants(self, data: str) -> list[Entrant]:
         """The models scored on one data set, best first in its main metric."""
-        results = [point.result for point in self.points if point.result and point.setting["data"] == data]
-        once = {entrant.key: entrant for result in results for entrant in _entrants(result)}
-        return sorted(once.values(), key=lambda entrant: -entrant.mean())
+        return self._entrants[data]
 
     @cached_property
+    def _entrants(self) -> dict[str, list[Entrant]]:
+        once: dict[str, dict[str, Entrant]] = {data: {} for data in self.datasets}
+        for point in self.points:
+            if point.result:
+                once[str(point.setting["data"])] |= {entrant.key: entrant for entrant in _entrants_of(point.result)}
+        return {data: sorted(found.values(), key=lambda entrant: -entrant.mean()) for data, found in once.items()}
+
+    @property
+    def scored(self) -> list[str]:
+        """The data sets that have a result."""
+        return [data for data in self.datasets if self.entrants(data)]
+
+    def reference(self, data: str, key: str = "") -> Entrant:
+        """The model to hold the others against: the one with that key, or else the best plain baseline."""
+        entrants = self.entrants(data)
+        plain = [entrant for entrant in entrants if entrant.key in BASELINES]
+        return next((entrant for entrant in entrants if entrant.key == key), plain[0])
+
+    def control(self, key: str = "") -> str:
+        """The name of the model to hold mean ranks against: the one with that key, or else the first method.
+
+        Never the winner: picking it after seeing the ranks would void the test.
+        """
+        names = dict(self._summary[["model", "name"]].itertuples(index=False))
+        ranked = self.main_scores().columns
+        wanted = (names.get(each) for each in (key, *(str(point.setting["method"]) for point in self.points)))
+        return next((name for name in wanted if name in ranked), ranked[0])
+
+    def differences(self, against: str = "") -> pd.DataFrame:
+        """data, model, against, difference, low, high: each model's paired lead, in the data set's main metric."""
+        rows = []
+        for data in self.scored:
+            reference = self.reference(data, against)
+            leads = {e.key: e.lead_over(reference) for e in self.entrants(data) if e.key != reference.key}
+            rows += [(data, key, reference.key, lead.mean, lead.low, lead.high) for key, lead in leads.items()]
+        return pd.DataFrame(rows, columns=["data", "model", "against", "difference", "low", "high"])
+
     def summary(self) -> pd.DataFrame:
         """COLUMNS: every metric over the splits, with the mean seconds per split."""
+        return self._summary.copy()
+
+    @cached_property
+    def _summary(self) -> pd.DataFrame:
         rows = []
         for data in self.datasets:
             for entrant in self.entrants(data):
@@ -91,11 +135,11 @@ class Contest(HasPoints):
     def pooled_scores(self) -> pd.DataFrame:
         """Like `main_scores`, with a row for each data set and each of four measures; higher is better in all.
 
-        Where the papers' rivals ran, only they and the methods take part, as in the WFSAM paper.
+        Where the papers' rivals ran, only they, the methods and the user's own take part, as in the WFSAM paper.
         """
-        rows = self.summary[self.summary["model"] != "no-skill"]
+        rows = self._summary[self._summary["model"] != "no-skill"]
         if (rows["kind"] == "rival").any():
-            rows = rows[rows["kind"].isin(["method", "rival"])]
+            rows = rows[rows["kind"].isin(["method", "rival", "own"])]
         blocks = {}
         for data, scored in rows.groupby("data", sort=False):
             for metric in POOLED_LABELS if self.entrants(str(data))[0].result.multilabel else POOLED_CLASSES:
@@ -105,10 +149,11 @@ class Contest(HasPoints):
         return pd.DataFrame(blocks).dropna().T
 
 
-def _entrants(result: Result) -> Iterator[Entrant]:
+def _entrants_of(result: Result) -> Iterator[Entrant]:
     method = METHODS[result.experiment.method]
     yield Entrant(method.key, method.name, "method", result, "method")
     kinds = {rival.key: "rival" if isinstance(rival, Published) else "ablation" for rival in method.rivals}
+    kinds |= {key: "baseline" if key in own_models.MEANINGS else "own" for key in result.own_models}
     for model, name in result.models.items():
         if model not in ("method", "labelled-only"):
             yield Entrant(model, name, kinds.get(model, "baseline"), result, model)
@@ -121,21 +166,31 @@ def methods_for(tasks: Sequence[Task]) -> list[str]:
 def experiments_for(tasks: Sequence[Task], experiment: Experiment, methods: Sequence[str]) -> list[Experiment]:
     """Each method at the experiment's preset. Settings moved by hand are dropped: they would favour one method."""
     for key, task in itertools.product(methods, tasks):
-        if reason := METHODS[key].why_not(task):
+        if reason := method_named(key).why_not(task):
             raise HalflabelError(reason)
-    return [dataclasses.replace(experiment, method=key, settings={}) for key in methods]
+    return [dataclasses.replace(experiment, method=key, settings={}) for key in dict.fromkeys(methods)]
 
 
 def _left_out(task: Task, experiment: Experiment) -> set[str]:
-    rivals = [rival for rival in METHODS[experiment.method].rivals if isinstance(rival, Published)]
-    return {rival.key for rival in rivals if rival.needs_bags and not TASKS[task].bags}
+    """Rivals that were made for bags run on single rows too, but slowly and to no purpose."""
+    method = METHODS[experiment.method]
+    return {rival.key for rival in method.rivals if TASKS[method.tasks[0]].bags and not TASKS[task].bags}
 
 
-def _job(dataset: Dataset, experiment: Experiment) -> Job:
+def _call(dataset: Dataset, experiment: Experiment, own: Mapping[str, own_models.OwnModel]) -> RunCall:
     if experiment.splitter.why_not(dataset):
         experiment = experiment.changed({"split": "random"})
     rivals = {rival.key for rival in METHODS[experiment.method].rivals} - _left_out(dataset.task, experiment)
-    return Job(dataset, experiment, models=("labelled-only", *BASELINES, *sorted(rivals)))
+    return RunCall(dataset, experiment, own, ("labelled-only", *FIXED_MODELS, *sorted(rivals)))
+
+
+def entrant_keys(task: Task, experiment: Experiment, methods: Sequence[str]) -> list[str]:
+    """The models of ours that a contest on such data will hold."""
+    keys = list(methods)
+    for each in experiments_for([task], experiment, methods):
+        left_out = {"method", "labelled-only", *_left_out(task, each)}
+        keys += [model.key for model in models_of(task, each) if model.key not in left_out]
+    return list(dict.fromkeys([*keys, *(model.key for model in own_models.own_models(experiment, None, {}))]))
 
 
 def count_fits(tasks: Sequence[Task], experiment: Experiment, methods: Sequence[str]) -> int:
@@ -143,24 +198,42 @@ def count_fits(tasks: Sequence[Task], experiment: Experiment, methods: Sequence[
     return sum(fits_of(task, each, _left_out(task, each)) for task in tasks for each in experiments)
 
 
-def contest(
-    datasets: Sequence[Dataset],
+def compare(
+    datasets: Dataset | Sequence[Dataset],
     experiment: Experiment,
-    methods: Sequence[str],
+    methods: Sequence[str] | None = None,
     *,
+    models: Mapping[str, Any] | None = None,
     jobs: int | None = None,
+    scheduler: str | None = None,
     on_progress: progress.Callback | None = None,
     on_point: Callable[[Contest], None] | None = None,
 ) -> Contest:
-    """Run like a sweep. A data set that lacks the experiment's kind of split is split at random."""
+    """Score `methods`, or all that fit, with the baselines and the user's `models`. It runs like a sweep.
+
+    The experiment gives the preset, splits and hidden labels. Of several data sets, one that lacks its kind of split
+    is split at random.
+    """
+    datasets = [datasets] if isinstance(datasets, Dataset) else list(datasets)
+    tasks = [dataset.task for dataset in datasets]
+    methods = methods_for(tasks) if methods is None else [methods] if isinstance(methods, str) else methods
+    if not datasets or not methods:
+        raise HalflabelError("A comparison needs a data set, and a method that takes all of its data sets.")
+    if all(experiment.splitter.why_not(dataset) for dataset in datasets):
+        raise HalflabelError(experiment.splitter.why_not(datasets[0]) or "")
     named: dict[str, Dataset] = {}
     for dataset in {dataset.fingerprint: dataset for dataset in datasets}.values():  # a copy is no new evidence
         named[f"{dataset.name} ({len(named) + 1})" if dataset.name in named else dataset.name] = dataset
-    experiments = experiments_for([dataset.task for dataset in datasets], experiment, methods)
+    experiments = experiments_for(tasks, experiment, methods)
+    # A name must be free beside every method's rivals, or one model would stand under two names.
+    rivals = {r.key: r.name for each in experiments if each.rivals for r in METHODS[each.method].rivals}
+    own = {
+        model.key: model for model in own_models.own_models(experiment, models, rivals) if model.key in (models or ())
+    }
     settings = [{"data": name, "method": each.method} for name in named for each in experiments]
-    work = [_job(dataset, each) for dataset in named.values() for each in experiments]
+    calls = [_call(dataset, each, own) for dataset in named.values() for each in experiments]
     with progress.watching(on_progress):
-        return run_points(settings, work, partial(Contest, tuple(named), len(work)), on_point, jobs)
+        return run_points(settings, calls, partial(Contest, tuple(named), len(calls)), on_point, jobs, scheduler)
 
 
 def _winner(entrants: Sequence[Entrant]) -> str:
@@ -168,7 +241,7 @@ def _winner(entrants: Sequence[Entrant]) -> str:
     best, *others = entrants
     tied = [other for other in others if best.mean() - other.mean() < 1e-12]
     rest = others[len(tied) :]
-    close = [e for e in rest if difference(best.result, best.model, e.result, e.model).finding != "better"]
+    close = [e for e in rest if best.lead_over(e).finding != "better"]
     score = f"the best {metric_words(best.result.main_metric)}, {best.mean():.3f}"
     sentence = f"{_some([best, *tied])} {'share' if tied else 'has'} {score}."
     if all(entrant.kind in ("rival", "ablation") for entrant in (best, *tied)):  # those cannot be chosen to predict
@@ -176,15 +249,17 @@ def _winner(entrants: Sequence[Entrant]) -> str:
         sentence = f"Of the methods that you can choose, {usable.name} leads with {usable.mean():.3f}. {sentence}"
     if len(close) == len(rest):
         return f"{sentence} That is not clearly better than any other model."
-    lucky = "The best of many is partly lucky, so its lead is optimistic."
+    picked = "The best of many is partly chance, so its lead is optimistic."
     if not close:
-        return f"{sentence} That is clearly better than every other model. {lucky}"
-    return f"{sentence} That is not distinguishable from {_some(close)}, and clearly better than the rest. {lucky}"
+        return f"{sentence} That is clearly better than every other model. {picked}"
+    if len(close) > len(beaten := [entrant for entrant in rest if entrant not in close]):
+        return f"{sentence} That is clearly better only than {_some(beaten)}. {picked}"
+    return f"{sentence} That is not distinguishable from {_some(close)}, and clearly better than the rest. {picked}"
 
 
 def _some(entrants: Sequence[Entrant]) -> str:
     names = [entrant.name for entrant in entrants]
-    return listed(names if len(names) <= 5 else [*names[:4], f"{len(names) - 4} more"])
+    return listed(names if len(names) <= 6 else [*names[:4], f"{len(names) - 4} more"])
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import sys
 import time
 import uuid
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -204,7 +204,7 @@ def own_models(experiment: Experiment, models: Mapping[str, Any] | None, others:
     for key, model in wrapped(models).items():
         if key in keys:
             raise HalflabelError(f"This run has a model “{key}” already. Give yours another name, such as my-{key}.")
-        found.append(OwnModel(key, f"{key} (yours)" if key in names else key, model.estimator, model.token))
+        found.append(replace(model, key=key, name=f"{key} (yours)" if key in names else model.name))
     return found
 
 

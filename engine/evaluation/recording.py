@@ -1,13 +1,13 @@
 """Outcomes, held against the true labels, become the rows of a result's tables."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from hashlib import sha256
 
 import numpy as np
 import pandas as pd
 
 from ..algorithms.projection import map_2d
-from ..cache import cached_property
 from ..data.dataset import Dataset
 from ..methods.method import Method
 from .metrics import score

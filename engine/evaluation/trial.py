@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from .. import progress
 from ..algorithms.bags import Bags
 from ..algorithms.information import mutual_information, quantile_bins
 from ..algorithms.learners import balanced_sample
-from ..cache import cached_property, digest, remember
+from ..cache import digest, remember
 from ..data.dataset import Dataset
 from ..errors import HalflabelError
 from ..methods.base import Estimator, Guesses, decide

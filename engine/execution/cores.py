@@ -5,6 +5,7 @@ joblib cancels by killing its worker processes, which every sweep in the program
 
 import os
 import queue
+import sys
 import tempfile
 import threading
 import time
@@ -31,7 +32,7 @@ def _answers(at_once: int, wanted: Callable[[], bool], calls: Mapping[int, Call]
     # The pool keeps one size, because resizing it would wait for other sweeps. Data is not memory-mapped,
     # because a map outlives its file in the workers' caches.
     options = {"backend": "loky", "n_jobs": -1, "pre_dispatch": at_once, "max_nbytes": None, "batch_size": 1}
-    parallel = joblib.Parallel(return_as="generator_unordered", initializer=_follow, initargs=(os.getpid(),), **options)
+    parallel = joblib.Parallel(return_as="generator_unordered", initializer=_set_up, initargs=(os.getpid(),), **options)
     inbox: queue.Queue[tuple[int, Any] | BaseException] = queue.Queue()
 
     def collect() -> None:
@@ -57,6 +58,11 @@ def _next(inbox: queue.Queue[Any]) -> Any:
             return inbox.get(timeout=PAUSE)
         except queue.Empty:
             progress.step()
+
+
+def _set_up(parent: int) -> None:
+    sys.stdout = sys.stderr  # what a user's model prints must not land in a command's JSON
+    _follow(parent)
 
 
 def _follow(parent: int) -> None:

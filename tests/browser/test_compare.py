@@ -2,7 +2,7 @@ import pytest
 
 from engine import Experiment, load, run, sweep
 from engine.comparison.contest import methods_for
-from engine.comparison.findings import labels_needed
+from engine.comparison.conclusions import labels_needed
 from engine.comparison.side_by_side import paired_differences
 from engine.evaluation.experiment import OPTIONS
 from engine.methods import METHODS

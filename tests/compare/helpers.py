@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from engine import progress
-from engine.comparison.jobs import Job
+from engine.comparison.points import RunCall
 from engine.data.dataset import Dataset
 
 ROOT = Path(__file__).parents[2]
@@ -34,7 +34,7 @@ def wait_for(condition, seconds=60):
 
 
 @dataclasses.dataclass(frozen=True)
-class Held(Job):
+class Held(RunCall):
     """A job that waits inside its worker for the file `go`, and leaves files that say how far it came."""
 
     folder: Path = None
@@ -49,7 +49,7 @@ class Held(Job):
         return super().__call__()
 
 
-class Fatal(Job):
+class Fatal(RunCall):
     """A job that ends its own worker, as running out of memory would."""
 
     def __call__(self):

@@ -9,13 +9,13 @@ from benchmarks import reproduce
 from engine import Experiment, run
 from engine.comparison import claims, papers
 from engine.comparison.claims import Claim, Paper, Setup
-from engine.comparison.contest import contest
+from engine.comparison.contest import compare
 from engine.comparison.papers import PAPERS, rows_of
 from engine.methods import METHODS
 
 from ..made_up import made_up
 from .helpers import blobs
-from .test_findings import scripted
+from .test_conclusions import scripted
 
 SETUP = Setup("wdbc", Experiment("sml-svm", settings={"rounds": 1}), "balanced_accuracy")
 
@@ -92,11 +92,11 @@ def test_claims_about_a_sweep(clear):
 
 def test_claims_about_a_contest():
     datasets = [made_up("multilabel", n=60, seed=seed, name=str(seed)) for seed in range(2)]
-    found = contest(datasets, Experiment("wfsam", repeats=1, rivals=True), ["wfsam"], jobs=1)
+    found = compare(datasets, Experiment("wfsam", repeats=1, rivals=True), ["wfsam"], jobs=1)
     setup = dataclasses.replace(SETUP, metric="average_precision")
     assert claims.mostly_beats("no-skill")(setup, found).words == "Holds"
     assert not claims.mostly_beats("labelled-only")(setup, found).holds  # with no gaps, the two are the same
-    losses = found.summary.query("metric == 'ranking_loss' and kind in ('method', 'rival')")
+    losses = found.summary().query("metric == 'ranking_loss' and kind in ('method', 'rival')")
     ranks = losses.pivot(index="data", columns="name", values="mean").round(12).rank(axis=1).mean()
     finding = claims.ranks_first("ranking_loss")(setup, found)
     assert finding.figure.startswith(f"mean rank {ranks['WFSAM']:.1f} of 6")

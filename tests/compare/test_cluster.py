@@ -11,7 +11,7 @@ import pytest
 
 from engine import Cancelled, Experiment, HalflabelError, progress, run, sweep
 from engine.cli import main
-from engine.comparison.jobs import Job
+from engine.comparison.points import RunCall
 from engine.execution import cluster as cluster_module
 from engine.execution import workers
 
@@ -99,7 +99,7 @@ def test_a_cluster_with_another_version_is_refused(running, monkeypatch):
 @pytest.mark.cluster
 def test_the_numbers_are_the_same_when_a_worker_is_stopped_midway(running, tmp_path, monkeypatch):
     running.grow(2)
-    data, vary, task = blobs(), {"rounds": range(8)}, Job
+    data, vary, task = blobs(), {"rounds": range(8)}, RunCall
     expected = sweep(data, QUICK, vary, jobs=1)
 
     def held_from_the_third(dataset, experiment, **rest):
@@ -109,7 +109,7 @@ def test_the_numbers_are_the_same_when_a_worker_is_stopped_midway(running, tmp_p
             else task(dataset, experiment)
         )
 
-    monkeypatch.setattr(sys.modules["engine.comparison.sweep"], "Job", held_from_the_third)
+    monkeypatch.setattr(sys.modules["engine.comparison.sweep"], "RunCall", held_from_the_third)
     seen = []
     with ThreadPoolExecutor(1) as thread:
         future = thread.submit(sweep, data, QUICK, vary, scheduler=running.address, on_point=seen.append)

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from engine.cli import main
-from engine.comparison import jobs
+from engine.comparison import points
 
 from .helpers import ROOT
 
@@ -34,14 +34,14 @@ def test_a_failed_point_is_printed_with_its_reason(capsys):
 
 
 def test_ctrl_c_prints_the_points_that_finished(capsys, monkeypatch):
-    run = jobs.run
+    run = points.run
 
     def interrupted(dataset, experiment, **rest):
         if experiment.missing:
             raise KeyboardInterrupt
         return run(dataset, experiment, **rest)
 
-    monkeypatch.setattr(jobs, "run", interrupted)
+    monkeypatch.setattr(points, "run", interrupted)
     assert main(["sweep", *GOLUB, "--vary", "missing=0,0.5", "--jobs", "1", "--json"]) == 130
     found = json.loads(capsys.readouterr().out)
     assert not found["complete"] and {row["setting"]["missing"] for row in found["rows"]} == {0}
@@ -55,7 +55,7 @@ def test_ctrl_c_prints_the_points_that_finished(capsys, monkeypatch):
         (["--vary", "missing=0,half"], "missing cannot be 'half'"),
         (["--vary", "missing=0", "--vary", "labels-per-class=3"], "not both"),
         (["--vary", "missing=0", "--jobs", "0"], "1 or more"),
-        (["--vary", "missing=0.99"], "No point of the sweep could run. No training label"),
+        (["--vary", "missing=0.99"], "Nothing could run. No training label"),
     ],
 )
 def test_bad_input_exits_with_one_message(capsys, words, message):

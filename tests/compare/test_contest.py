@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from engine import Experiment, HalflabelError, load, run
-from engine.comparison.contest import _winner, contest, count_fits, methods_for, ranking
+from engine.comparison.contest import _winner, compare, count_fits, methods_for, ranking
 from engine.comparison.side_by_side import differing_settings, paired_differences, ranking_overlap
 from engine.methods import METHODS
 from engine.reporting.charts.comparisons.contest import methods_chart, ranks_chart
@@ -19,35 +19,35 @@ QUICK = Experiment("sml-svm", missing=0.4, repeats=2)
 
 def test_every_method_and_rival_meets_the_same_splits_and_labels():
     experiment = dataclasses.replace(QUICK, settings={"C": 0.01}, repeats=1, rivals=True)
-    found = contest([blobs(60)], experiment, methods_for(["classes"]), jobs=1)
+    found = compare([blobs(60)], experiment, methods_for(["classes"]), jobs=1)
     rivals = {rival.key for method in METHODS.values() for rival in method.rivals}
-    rivals -= {"em-dd", "emdd-bagging", "dd-svm"}  # they need bags
-    assert set(found.summary["model"]) == {*METHODS, *rivals, "linear", "standard", "no-skill"}
-    assert (found.summary["seconds"] > 0).all()
+    rivals -= {"em-dd", "emdd-bagging", "dd-svm", "miles", "miles-lgc-bagging", "miles-lgc-rs"}  # they need bags
+    assert set(found.summary()["model"]) == {*METHODS, *rivals, "linear", "standard", "no-skill"}
+    assert (found.summary()["seconds"] > 0).all()
     first = found.results[0]
     for result in found.results:
         assert not result.experiment.settings
         assert np.array_equal(result.matrix("standard"), first.matrix("standard"))
     assert count_fits(["classes"], experiment, list(METHODS)) == sum(len(r.tables["times"]) for r in found.results)
     dots = [trace.x[0] for trace in methods_chart(found, "blobs", "auc").figure.data if trace.type == "scatter"]
-    assert dots == sorted(found.summary.query("metric == 'auc'")["mean"], reverse=True)
+    assert dots == sorted(found.summary().query("metric == 'auc'")["mean"], reverse=True)
 
 
 def test_methods_whose_papers_hide_differently_get_the_same_hidden_labels():
     data = dataclasses.replace(blobs(), task="multilabel")
-    a, b = contest([data], QUICK, ["sml-svm", "wfsam"], jobs=1).results
+    a, b = compare([data], QUICK, ["sml-svm", "wfsam"], jobs=1).results
     assert np.array_equal(a.matrix("standard"), b.matrix("standard"))
 
 
 def test_a_method_that_cannot_take_the_data_is_refused():
     with pytest.raises(HalflabelError, match="needs data with"):
-        contest([dataclasses.replace(blobs(), task="multilabel")], QUICK, ["dawha"])
+        compare([dataclasses.replace(blobs(), task="multilabel")], QUICK, ["dawha"])
 
 
 def test_ranks_count_each_data_set_once_and_go_on_past_one_that_fails():
     one_class = dataclasses.replace(blobs(name="flat"), Y=np.eye(2)[[0] * 90])
     datasets = [blobs(seed=1), blobs(seed=2), blobs(seed=1, name="copy"), one_class]
-    found = contest(datasets, QUICK, ["sml-svm", "wfsam"], jobs=1)
+    found = compare(datasets, QUICK, ["sml-svm", "wfsam"], jobs=1)
     scores = found.main_scores()
     assert scores.shape == (2, 4) and set(scores) == {"SML-SVM", "WFSAM", "Logistic regression", "Standard SVM"}
     assert scores["SML-SVM"].iloc[1] == run(blobs(seed=2), QUICK).per_split("method").mean()
@@ -60,11 +60,11 @@ def test_ranks_count_each_data_set_once_and_go_on_past_one_that_fails():
 
 def test_a_lead_is_called_clear_only_where_it_is():
     experiment = QUICK.changed({"repeats": 5})
-    found = contest([blobs(gap=0, name="noise"), blobs(200, gap=9, name="plain")], experiment, ["sml-svm"], jobs=1)
+    found = compare([blobs(gap=0, name="noise"), blobs(200, gap=9, name="plain")], experiment, ["sml-svm"], jobs=1)
     assert found.winners["noise"].endswith("not clearly better than any other model.")
     assert found.winners["plain"] == (
         "SML-SVM, Logistic regression and Standard SVM share the best balanced accuracy, 1.000. That is clearly "
-        "better than every other model. The best of many is partly lucky, so its lead is optimistic."
+        "better than every other model. The best of many is partly chance, so its lead is optimistic."
     )
 
 
@@ -106,7 +106,7 @@ def test_curves_are_overlaid_only_where_they_count_the_same_steps(runs):
 
 def test_the_pooled_ranking_has_four_blocks_for_each_data_set_and_says_that_they_are_not_independent():
     datasets = [dataclasses.replace(blobs(60, seed=n, name=str(n)), task="multilabel") for n in range(2)]
-    found = contest(datasets, QUICK.changed({"repeats": 1}), ["sml-svm", "wfsam"], jobs=1)
+    found = compare(datasets, QUICK.changed({"repeats": 1}), ["sml-svm", "wfsam"], jobs=1)
     scores = found.pooled_scores()
     assert scores.shape == (8, 4)
     assert scores.loc[("1", "ranking_loss"), "WFSAM"] == -found.results[3].per_split("method", "ranking_loss").mean()
@@ -125,7 +125,7 @@ def test_two_readings_of_one_file_are_paired_and_their_difference_is_named():
 
 
 def test_where_a_rival_wins_the_best_method_that_can_be_chosen_is_named_first():
-    best, *others = contest([blobs()], QUICK, ["sml-svm", "dawha"], jobs=1).entrants("blobs")
+    best, *others = compare([blobs()], QUICK, ["sml-svm", "dawha"], jobs=1).entrants("blobs")
     usable = next(entrant for entrant in others if entrant.kind == "method")
     behind = [entrant for entrant in (usable, *others) if entrant.mean() < best.mean()]
     sentence = _winner([dataclasses.replace(best, kind="rival"), *behind])

@@ -5,7 +5,7 @@ import pytest
 
 import engine
 from engine import Cancelled, Experiment, HalflabelError, cache, load, progress, run
-from engine.comparison import jobs as job_module
+from engine.comparison import points
 from engine.comparison.papers import PAPERS
 from engine.comparison.sweep import count_fits, sweep
 from engine.evaluation import trial, tuning
@@ -50,9 +50,9 @@ def test_an_unforeseen_error_also_costs_one_point(monkeypatch):
     def fragile(dataset, experiment, **rest):
         return run(dataset, experiment, **rest) if experiment.missing else 1 / 0
 
-    monkeypatch.setattr(job_module, "run", fragile)
+    monkeypatch.setattr(points, "run", fragile)
     found = sweep(blobs(), QUICK, {"missing": [0, 0.5]}, jobs=1)
-    assert [point.error for point in found.points] == [job_module.FAULT, ""]
+    assert [point.error for point in found.points] == [points.FAULT, ""]
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
@@ -74,7 +74,7 @@ def test_a_cancel_stops_its_own_work_and_leaves_another_sweep_running(tmp_path):
     ours.mkdir(), theirs.mkdir()
     data, answers = blobs(), {}
     with ThreadPoolExecutor(1) as other_session:
-        tasks = [Held(data, QUICK, folder=theirs), job_module.Job(data, QUICK)]
+        tasks = [Held(data, QUICK, folder=theirs), points.RunCall(data, QUICK)]
         other = other_session.submit(workers.run_all, tasks, answers.__setitem__)
         wait_for(lambda: answers and any(theirs.glob("started-*")))
         with pytest.raises(Cancelled), progress.watching(cancel_once_started(ours)):
@@ -89,7 +89,7 @@ def test_a_cancel_stops_its_own_work_and_leaves_another_sweep_running(tmp_path):
 @two_cores
 def test_a_task_that_kills_its_worker_is_the_only_one_to_fail():
     data, answers = blobs(), {}
-    workers.run_all([Fatal(data, QUICK), job_module.Job(data, QUICK)], answers.__setitem__)
+    workers.run_all([Fatal(data, QUICK), points.RunCall(data, QUICK)], answers.__setitem__)
     assert answers[0] == workers.DIED
     assert answers[1].summary().equals(run(data, QUICK).summary())
 

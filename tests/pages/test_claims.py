@@ -28,7 +28,7 @@ def started(monkeypatch):
 
     for module, name in ((address, "sample"), (state, "sample"), (methods, "load")):
         monkeypatch.setattr(module, name, stand_in)
-    for module, name in ((sweeps, "sweep"), (methods, "contest")):
+    for module, name in ((sweeps, "sweep"), (methods, "compare")):
         monkeypatch.setattr(module, name, lambda *arguments, on_point: calls.append(arguments))
     return calls
 

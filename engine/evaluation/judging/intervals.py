@@ -111,6 +111,7 @@ class SampleScores:
     values: np.ndarray
     split: np.ndarray
     unit: np.ndarray
+    stratum: np.ndarray  # the class, where the metric gives each class a fixed weight; else 0
 
     @classmethod
     def of(cls, result: Result, model: str) -> Self:
@@ -119,7 +120,8 @@ class SampleScores:
         parts = [split == number for number in result.tables["splits"]["split"]]
         values = np.concatenate([per_sample(truth[rows], scores[rows], result.main_metric) for rows in parts])
         scorable = (truth == 1).any(axis=1)
-        return cls(values, split[scorable], unit[scorable])
+        stratum = np.nan_to_num(truth).argmax(axis=1) * (result.main_metric == "balanced_accuracy")
+        return cls(values, split[scorable], unit[scorable], stratum[scorable].astype(np.int32))
 
     def __sub__(self, other: Self) -> Self:
         return replace(self, values=self.values - other.values)
@@ -132,16 +134,25 @@ def lead(result: Result, gains: SampleScores, comparisons: int = 1) -> Differenc
     means, parts = by_split[~np.isnan(by_split)], [rows for rows in parts if rows.any()]
     if not len(means):
         return Difference(0.0, -1.0, 1.0)
-    of_units = over_units([gains.values[rows] for rows in parts], [gains.unit[rows] for rows in parts])
+    units = [gains.unit[rows] for rows in parts]
     of_parts = over_test_parts(result, by_split, len(np.unique(gains.unit)))
-    if of_parts.freedom and not result.experiment.splitter.same_samples:
-        # A few splits can agree by chance, so the interval is never narrower than the units alone allow. Only the
-        # units answer for many comparisons: with a handful of splits, that far tail of t would hide everything.
-        half_width = max(of_parts.half_width(), of_units.half_width(comparisons))
-    elif len(means) > 1:  # the spread between repeats then shows only the chance in the fits
-        half_width = (of_units + Error(means.var(ddof=1) / len(means), len(means) - 1)).half_width(comparisons)
-    else:
-        half_width = of_units.half_width(comparisons)
+    different_parts = of_parts.freedom and not result.experiment.splitter.same_samples
+
+    def error(values: np.ndarray) -> Error:
+        of_units = over_units([values[rows] for rows in parts], units)
+        if different_parts or len(means) == 1:
+            return of_units
+        # The spread between repeats on the same samples shows only the chance in the fits.
+        return of_units + Error(means.var(ddof=1) / len(means), len(means) - 1)
+
+    # A few splits can agree by chance, so the interval is never narrower than the units alone allow.
+    half_width = max(error(gains.values).half_width(), of_parts.half_width() if different_parts else 0)
+    if comparisons > 1:
+        # Only the units answer for this, and each within its class: with a handful of splits, or with the gap between
+        # the classes taken for noise, so far a tail would hide even the difference between perfect and guessing.
+        stratum = np.unique(gains.stratum, return_inverse=True)[1]
+        centres = np.bincount(stratum, gains.values) / np.bincount(stratum)
+        half_width = max(half_width, error(gains.values - centres[stratum]).half_width(comparisons))
     mean = float(means.mean())
     return Difference(mean, max(mean - half_width, -1.0), min(mean + half_width, 1.0))
 

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from engine import progress
-from engine.comparison.contest import Contest, contest, count_fits, methods_for, ranking
+from engine.comparison.contest import Contest, compare, count_fits, methods_for, ranking
 from engine.data import catalogue
 from engine.data.loading import load
 from engine.evaluation.experiment import PRESETS
@@ -49,7 +49,7 @@ def view() -> None:
     def work(publish: Any) -> Contest:
         with progress.watching(lambda _: None):  # opening a data set is no part of the bar
             others = [load(name) for name in more]
-        return contest([data, *others], experiment, methods, on_point=publish)
+        return compare([data, *others], experiment, methods, on_point=publish)
 
     with button:
         tasks = [data.task, *(catalogue.ENTRIES[name].task for name in more)]

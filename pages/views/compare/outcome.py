@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from engine.comparison import findings
+from engine.comparison import conclusions as findings
 from engine.comparison.sweep import Sweep, current, shown
 from engine.evaluation.metrics import METRICS
 from engine.reporting.charts.comparisons.sweep_curves import curve_chart, leads_chart

@@ -27,7 +27,7 @@ def _duration(seconds: float) -> str:
 
 
 def methods_chart(contest: Contest, data: str, metric: str) -> Chart:
-    summary = contest.summary[contest.summary["data"] == data]
+    summary = contest.summary().query("data == @data")
     higher = METRICS[metric].higher_is_better
     rows = summary[summary["metric"] == metric].sort_values("mean", ascending=not higher, kind="stable")
     traces, notes = [], []
@@ -83,7 +83,7 @@ def methods_chart(contest: Contest, data: str, metric: str) -> Chart:
 def ranks_chart(contest: Contest, ranking: Ranking) -> Chart:
     """Bonferroni-Dunn's diagram: the mean ranks, and one critical difference to each side of the control."""
     ranks, critical = ranking.test.mean_ranks, ranking.critical
-    models = contest.summary.drop_duplicates("name").set_index("name").loc[ranks.index]
+    models = contest.summary().drop_duplicates("name").set_index("name").loc[ranks.index]
     traces = [
         go.Scatter(
             x=[rank],

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ....comparison.findings import KEPT, labelled_samples, labels_needed, leads
+from ....comparison.conclusions import KEPT, labelled_samples, labels_needed, leads
 from ....comparison.sweep import PER_CLASS, Sweep
 from ....evaluation.judging.words import hides_entries, metric_words, unit_of
 from ....methods.parameters import Value

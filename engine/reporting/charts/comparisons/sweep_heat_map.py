@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from ....comparison.findings import best_points, mean_of
+from ....comparison.conclusions import best_points, mean_of
 from ....comparison.sweep import Sweep
 from ....evaluation.metrics import METRICS
 from ....methods.parameters import Value

@@ -6,8 +6,16 @@ import numpy as np
 import pytest
 
 from engine import Experiment, load, run, sweep
-from engine.comparison.findings import against_baselines, best_points, best_setting, labels_needed, labels_saved, leads
-from engine.comparison.sweep import Point, Sweep
+from engine.comparison.conclusions import (
+    against_baselines,
+    best_points,
+    best_setting,
+    labels_needed,
+    labels_saved,
+    leads,
+)
+from engine.comparison.points import Point
+from engine.comparison.sweep import Sweep
 from engine.evaluation.judging.intervals import difference
 from engine.reporting.charts.comparisons.sweep_curves import curve_chart, leads_chart
 from engine.reporting.charts.comparisons.sweep_heat_map import heat_map

@@ -13,9 +13,12 @@ from ..evaluation.metrics import METRICS
 from ..evaluation.result import Result
 from ..methods.baselines import BASELINES
 from ..methods.parameters import Value
-from .sweep import PER_CLASS, Point, Sweep, in_order, shown
+from .importance import FEWEST
+from .points import Point
+from .sweep import PER_CLASS, Sweep, current, in_order, shown
 
 KEPT = 0.95
+OPTIMISTIC = "The best score is optimistic, since it was picked by looking at the test samples."
 FEW_TESTED = 5  # samples of a class in one split
 LEARNERS = {"labelled-only", *BASELINES} - {"no-skill"}  # the baselines that look at the data
 
@@ -205,19 +208,19 @@ def _clearly_ahead(result: Result, metric: str) -> bool:
 def leads(sweep: Sweep) -> pd.DataFrame:
     """For a sweep over the labels: the method's paired lead over each model that learns from the labels alone."""
     (name,) = sweep.vary
-    points = {point.setting[name]: point for point in sweep.points}
+    points = {point.setting[name]: point for point in sweep.scored}
     rows = [
         (value, model, lead.mean, lead.low, lead.high, lead.finding)
         for value in in_order(sweep.parameter(name), points)
-        for model, lead in points[value].leads.items()
-        if model in LEARNERS
+        for model, lead in points[value].judged.verdict.differences.items()
+        if model in LEARNERS or model in points[value].judged.result.own_models
     ]
     return pd.DataFrame(rows, columns=[name, "against", "lead", "low", "high", "finding"])
 
 
 def against_baselines(sweep: Sweep) -> list[str]:
     """Where the `leads` are clear."""
-    (name,), first, sentences = sweep.vary, sweep.results[0], []
+    (name,), names, sentences = sweep.vary, sweep.models, []
     for model, rows in leads(sweep).groupby("against", sort=False):
         clear = [
             f"clearly {finding} with {_where(sweep, list(values))}"
@@ -225,7 +228,7 @@ def against_baselines(sweep: Sweep) -> list[str]:
             if finding in ("better", "worse")
         ]
         found = ", and ".join(clear) or "neither clearly better nor clearly worse with any amount of labels"
-        sentences.append(f"Against “{first.models[model]}”, {first.models['method']} is {found}.")
+        sentences.append(f"Against “{names[model]}”, {names['method']} is {found}.")
     return sentences
 
 
@@ -251,12 +254,65 @@ def best_setting(sweep: Sweep, metric: str, yours: Mapping[str, Value]) -> list[
         return [f"Every setting tried gives the same {words}, {top:.3f}."]
     where = sweep.describe(best[0].setting) if len(best) == 1 else f"{len(best)} of the settings tried"
     sentence = f"The best {words} is {top:.3f}, at {where}."
-    for point in sweep.points:
-        if point.setting == yours and point.result and sweep.experiment.preset != "tuned":
-            score = mean_of(point.result, "method", metric)
-            sentence += " Yours is as good as any." if point in best else f" Your setting gives {score:.3f}."
-    return [
-        sentence,
-        "The best score is an optimistic estimate: it was picked by looking at the test samples. "
-        "The tuned preset chooses settings without them.",
-    ]
+    judged = metric == best[0].result.main_metric and sweep.paired
+    if judged:
+        others = len(sweep.like_best) - 1
+        sentence += f" {_how_many(others, len(sweep.results) - 1)} be told from it." if others else ""
+        sentence += " It is clearly better than every other." if not others and len(sweep.results) > 1 else ""
+    for point in sweep.scored:
+        if point.setting == yours and sweep.experiment.preset != "tuned":
+            gives = f" Your setting gives {mean_of(point.judged.result, 'method', metric):.3f}"
+            noise = ", which is within chance of the best" if point in sweep.like_best else ", which is clearly worse"
+            sentence += " Yours is as good as any." if point in best else f"{gives}{noise if judged else ''}."
+    return [sentence, OPTIMISTIC]
+
+
+def _how_many(some: int, of: int) -> str:
+    return "No other setting tried can" if some == of else f"{some} of the {of} others cannot"
+
+
+def what_matters(sweep: Sweep) -> list[str]:
+    """An exploration's answer: which settings matter, whether any beats the preset, and how sure that is."""
+    if len(sweep.scored) < FEWEST:
+        return [f"To say which settings matter takes {FEWEST} with a result, and there are {len(sweep.scored)}."]
+    labels = [f"“{sweep.parameter(effect.setting).label}”" for effect in sweep.effects if effect.matters]
+    if not labels:
+        first = "No setting clearly matters here: what each does by itself could be chance."
+    else:
+        only = "" if len(labels) == len(sweep.vary) else "Only "
+        first = f"{only}{listed(labels)} clearly matter{'s' if len(labels) == 1 else ''} here."
+    sentences = [first]
+    if sweep.start:
+        sentences.append(_against_start(sweep, sweep.start))
+    result, baseline = sweep.scored[0].judged.result, sweep.scored[0].judged.verdict.best
+    score = mean_of(result, baseline, result.main_metric)
+    sentences.append(f"The best plain baseline, “{result.models[baseline]}”, scores {score:.3f}.")
+    rest = 1 - sum(effect.share for effect in sweep.effects)
+    if labels and rest >= 0.25:
+        sentences.append(f"Settings acting together, and chance, make up {rest:.0%} of the variation.")
+    return sentences
+
+
+def _against_start(sweep: Sweep, start: Point) -> str:
+    experiment, result = sweep.experiment, start.judged.result
+    name = "the paper's settings" if experiment.preset == "paper" else "the recommended settings"
+    name = "your settings" if experiment.settings else name
+    score, top = (point.judged.result.per_split("method").mean() for point in (start, sweep.scored[0]))
+    figures = f"{metric_words(result.main_metric)} {score:.3f}"
+    if top - score < 1e-12:
+        return f"Nothing tried beats {name} ({figures})."
+    if better := sum(sweep.lead(point, start).finding == "better" for point in sweep.scored):
+        return (
+            f"{better} of the {len(sweep.scored) - 1} others beat{'s' if better == 1 else ''} {name} by more than "
+            f"chance ({figures}, against up to {top:.3f}). {OPTIMISTIC}"
+        )
+    return f"Nothing beats {name} by more than chance ({figures}, against up to {top:.3f})."
+
+
+def conclusions(sweep: Sweep, metric: str) -> list[str]:
+    """What any sweep shows."""
+    if sweep.explored:
+        return what_matters(sweep)
+    if sweep.label_axis:
+        return about_labels(sweep, metric)
+    return best_setting(sweep, metric, current(sweep.experiment, sweep.vary))
