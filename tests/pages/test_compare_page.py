@@ -24,4 +24,4 @@ def test_start_again_sweeps_what_the_sliders_say_now(monkeypatch):
     page.select_slider("option-missing").set_value(0.1).run()
     page.button("again-settings").click().run()
     assert "have changed" not in html(page)
-    assert finish(page).get("plotly_chart")
+    assert finish(page).get("bidi_component")
