@@ -16,7 +16,7 @@ WORDS: dict[Standing, str] = {
     "unclear": "not distinguishable from",
     "identical": "not distinguishable from",
 }
-PHRASES = {"labelled-only": "its labelled-only baseline"} | {key: b.phrase for key, b in BASELINES.items()}
+PHRASES = {"labelled-only": "its plain version"} | {key: b.phrase for key, b in BASELINES.items()}
 
 Tone = Literal["good", "mixed", "bad"]
 
