@@ -14,10 +14,12 @@ from .experiment import Experiment
 from .homologues import FLATTERED
 from .inputs.preprocessing import mostly_missing
 from .inputs.representation import COMPONENTS_NOTE, SPARSE_NOTE
+from .splits import batches
 from .trial import Trial
 
 # Notes that other code acts on. A result keeps their keys, so that rewording one cannot change a saved run.
 TRAITS = {"components": COMPONENTS_NOTE, "sparse": SPARSE_NOTE, "homologues": FLATTERED}
+TRAITS[batches.INSEPARABLE.key] = batches.INSEPARABLE
 PICKED = Message(
     "These settings were picked by their test scores in a sweep, so they were scored on fresh splits. Those hold the "
     "same samples, so some optimism may remain; the tuned preset has none.",
@@ -41,6 +43,8 @@ def missing_values(dataset: Dataset) -> int:
 def on_data(dataset: Dataset, truth: np.ndarray, experiment: Experiment) -> Iterator[str]:
     if experiment.picked:
         yield PICKED
+    if dataset.batches is not None and batches.obstacle(batches.SPLIT.samples(dataset, truth)) == batches.INSEPARABLE:
+        yield batches.INSEPARABLE
     if unlabelled := int(np.isnan(truth).all(axis=1).sum()):
         yield f"{unlabelled:,} samples have no label of their own. They are never used for testing."
     if method_named(experiment.method).sees_test and not experiment.splitter.tests_hidden:

@@ -7,6 +7,7 @@ from ...methods.baselines import BASELINES
 from ..homologues import FLATTERED
 from ..notes import PICKED
 from ..result import Result
+from ..splits.batches import INSEPARABLE
 from .intervals import Difference, Standing, difference
 from .words import metric_words
 
@@ -29,6 +30,7 @@ class Verdict:
     best: str  # the plain baseline that the sentence leads with
     headline: str  # the sentence without its numbers
     tone: Tone
+    by_batch: bool = False  # whether the batch alone explains the score
 
 
 def verdict(result: Result) -> Verdict:
@@ -45,13 +47,16 @@ def verdict(result: Result) -> Verdict:
         cautions.append(PICKED)
     if "homologues" in result.traits:
         cautions.append(FLATTERED)
-    if _batch_predicts(result):
+    inseparable = INSEPARABLE.key in result.traits and "batch" in leads
+    if inseparable:  # a test on unseen batches would be refused
+        cautions.append(INSEPARABLE)
+    elif _batch_predicts(result):
         cautions.append("Classes and batches go together in this data, so test on unseen batches before trusting it.")
-        if leads["batch"].finding != "better":
-            score = result.per_split("batch").mean()
-            sentence = f"The batch alone explains this score: it reaches {score:.3f} with no measurement. {sentence}"
-            headline, tone = "The batch alone explains this score.", "bad"
-    return Verdict(leads, sentence, " ".join(cautions), best, headline, tone)
+    if by_batch := inseparable or (_batch_predicts(result) and leads["batch"].finding != "better"):
+        score = result.per_split("batch").mean()
+        sentence = f"The batch alone explains this score: it reaches {score:.3f} with no measurement. {sentence}"
+        headline, tone = "The batch alone explains this score.", "bad"
+    return Verdict(leads, sentence, " ".join(cautions), best, headline, tone, by_batch)
 
 
 def _best_baseline(leads: dict[str, Difference]) -> str:
