@@ -44,6 +44,7 @@ def run(
     on_split: Callable[[Result], None] | None = None,
     detailed: bool = True,
     only: Collection[str] | None = None,
+    in_view: bool = False,
 ) -> Result:
     """Score the method beside its baselines, on the same splits with the same labels hidden.
 
@@ -51,6 +52,7 @@ def run(
     `on_progress` hears the share done, and may raise `Cancelled`. `on_split` gets the result so far after
     each split. Without `detailed`, only the splits, assignments, metrics, times, predictions and tuning are filled in.
     `only` holds the keys of the only models of ours to score beside the method.
+    With `in_view`, only the test samples' labels are held out, and they stay among the unlabelled training samples.
     """
     if (isinstance(models, list | tuple) and all(isinstance(key, str) for key in models)) or models is BASELINES:
         models, only = None, models
@@ -59,7 +61,7 @@ def run(
     split = experiment.splitter
     with progress.watching(on_progress), progress.waiting():  # slow only once: hashing, and aligning proteins
         samples = split.samples(dataset, truth)
-        units, trials = split.independent(samples), _trials(Features.of(dataset), samples, experiment)
+        units, trials = split.independent(samples), _trials(Features.of(dataset), samples, experiment, in_view)
         said = [*notes.on_data(dataset, truth, experiment), *notes.on_splits(dataset, experiment, trials)]
         said += homologues.notes(dataset, split, trials)
         scored = models_of(dataset.task, experiment, trials[0].features.fields)
@@ -118,7 +120,7 @@ def make_trials(dataset: Dataset, truth: np.ndarray, experiment: Experiment) -> 
     return _trials(Features.of(dataset), experiment.splitter.samples(dataset, truth), experiment)
 
 
-def _trials(features: Features, samples: Samples, experiment: Experiment) -> list[Trial]:
+def _trials(features: Features, samples: Samples, experiment: Experiment, in_view: bool = False) -> list[Trial]:
     split, trials = experiment.splitter, []
     for number, (train, test) in enumerate(make_splits(samples, experiment)):
         progress.step()
@@ -130,6 +132,10 @@ def _trials(features: Features, samples: Samples, experiment: Experiment) -> lis
                 "No training label is left to learn from. Hide fewer labels, or make the test part smaller."
             )
         tested = split.tests_hidden(samples, visible) if split.tests_hidden else test
+        if in_view:
+            padded = np.full(samples.Y.shape, np.nan)
+            padded[train] = visible
+            train, visible = np.arange(len(padded)), padded
         marks = None if samples.marks is None else samples.marks[train]
         trials.append(Trial(features, train, visible, tested, seed, split=split.key, marks=marks))
     return trials
