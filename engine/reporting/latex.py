@@ -3,6 +3,8 @@
 import unicodedata
 from collections.abc import Sequence
 
+LINE, LONGEST = 88, 23  # characters: a narrow page's line, and the longest cell that stays on one
+
 _GREEK = {
     letter: unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
     for letter in "αβγδεζηθικλμνξπρστυφχψω"
@@ -40,11 +42,20 @@ def escaped(text: object) -> str:
 
 def table(caption: str, header: Sequence[str], rows: Sequence[Sequence[str]], words: int = 1) -> str:
     """The first `words` columns hold words, and the others numbers. A line break in a heading is kept."""
-    longest = max((len(row[0]) for row in rows), default=0)
-    first = r"p{0.3\linewidth}" if longest > 26 else "l"
-    columns = first + "l" * (words - 1) + "r" * (len(header) - words)
+    widths = [max(len(row[column]) for row in rows) for column in range(len(header))]
+    # A column of long text wraps. Those share what the short ones leave of the line.
+    long = [width > LONGEST for width in widths]
+    left = LINE - sum(max(width, 9) + 2 for width, wraps in zip(widths, long, strict=True) if not wraps)
+    share = min(max(left / max(sum(long), 1) - 2, 12) / LINE, 0.45)
+    columns = "".join(
+        rf"p{{{share:.2f}\linewidth}}" if wraps else "l" if column < words else "r" for column, wraps in enumerate(long)
+    )
     heads = [r"\shortstack{" + r"\\".join(map(escaped, title.split("\n"))) + "}" for title in header]
-    body = [r"\raggedright " * (longest > 26) + " & ".join(map(escaped, row)) + r" \tabularnewline" for row in rows]
+    body = [
+        " & ".join(r"\raggedright " * wraps + escaped(cell) for cell, wraps in zip(row, long, strict=True))
+        + r" \tabularnewline"
+        for row in rows
+    ]
     lines = [
         r"\begin{table}",
         rf"\caption{{{escaped(caption)}}}",

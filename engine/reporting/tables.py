@@ -205,8 +205,8 @@ def sweep_latex(sweep: Sweep) -> str:
     if sweep.explored:
         shares = (
             f"Which settings matter for {subject}: each one's share of the variance in "
-            f"{metric_words(first.main_metric)} over {len(sweep.results)} combinations. A setting matters if its effect "
-            "exceeds both the scatter between combinations and the sampling error of the test."
+            f"{metric_words(first.main_metric)} over {len(sweep.results)} combinations. A setting matters if its "
+            "effect exceeds both the scatter between combinations and the sampling error of the test."
         )
         best = f"The best settings of {subject}. They were picked by these scores, which are thus optimistic. {how}"
         return "\n".join([*_latex(shares, importance_rows(sweep)), *_latex(best, best_rows(sweep))])

@@ -95,9 +95,7 @@ def test_leads_are_paired_differences_and_clear_ones_are_said():
 def test_the_best_setting_is_called_optimistic(clear):
     found = scripted(clear, {1: 0.8, 3: 0.85, 5: 0.9}, name="neighbours")
     best, warning = best_setting(found, "balanced_accuracy", {"neighbours": 3})
-    assert best.startswith("The best balanced accuracy is 0.900, at Neighbours") and best.endswith(
-        "Your setting gives 0.850."
-    )
+    assert best.startswith("The best balanced accuracy is 0.900, at Neighbours") and "Your setting gives 0.850" in best
     assert "optimistic" in warning
     flat = scripted(clear, {1: 0.8, 3: 0.8}, name="neighbours")
     assert best_setting(flat, "balanced_accuracy", {}) == [

@@ -1,83 +1,65 @@
 """Methods against each other: on one data set with the time they take, and ranked over several."""
 
-from bisect import bisect
-
 import pandas as pd
 import plotly.graph_objects as go
 
 from ....comparison.contest import Contest, Ranking
 from ....evaluation.metrics import METRICS
-from ..style import GREY, Chart, faint, figure, look, named_axis
+from ..style import GREY, Chart, faint, figure, literal, look
+from .axes import rows_axis
 
 ROW = 26  # pixels
 
 
 def _rows(names: list[str], kinds: list[str]) -> dict[str, object]:
-    """An axis of models from the top down, with the methods in bold."""
-    axis = named_axis(names)
-    bold = zip(axis["ticktext"], kinds, strict=True)
-    ticks = [f"<b>{name}</b>" if kind == "method" else name for name, kind in bold]
-    return {**axis, "ticktext": ticks, "range": [len(names) - 0.4, -0.6], "showgrid": True, "fixedrange": True}
+    return rows_axis(names, [kind == "method" for kind in kinds])
+
+
+def _height(names: list[str]) -> int:
+    return max(180, len(names) * (ROW if max(map(len, names)) <= 30 else ROW + 10))
 
 
 def _duration(seconds: float) -> str:
     if seconds < 0.001:
-        return "under 1 ms"
+        return "&lt;1 ms"
     return f"{1000 * seconds:.0f} ms" if seconds < 0.9995 else f"{seconds:.1f} s"
 
 
-def methods_chart(contest: Contest, data: str, metric: str) -> Chart:
+def methods_chart(contest: Contest, data: str, metric: str, times: bool = False) -> Chart:
     summary = contest.summary().query("data == @data")
-    higher = METRICS[metric].higher_is_better
-    rows = summary[summary["metric"] == metric].sort_values("mean", ascending=not higher, kind="stable")
+    rows = summary[summary["metric"] == metric]
+    rows = rows.sort_values("mean", ascending=not METRICS[metric].higher_is_better, kind="stable")
     traces, notes = [], []
     for place, row in enumerate(rows.itertuples()):
-        style = look(row.model)
-        traces += [
+        style, name = look(row.model), literal(row.name)
+        traces.append(
             go.Scatter(
                 x=[row.mean],
                 y=[place],
-                name=row.name,
+                name=name,
                 mode="markers",
                 marker={**style.marker, "size": 12 if row.kind == "method" else 10},
                 error_x={"array": [row.sd], "width": 0, "thickness": 3, "color": faint(style.colour, 0.45)},
                 hovertemplate=f"%{{x:.3f}} ± {row.sd:.3f}",
-            ),
-            go.Bar(
-                x=[row.seconds],
-                y=[place],
-                xaxis="x2",
-                name=row.name,
-                orientation="h",
-                width=0.5,
-                marker={"color": faint(style.colour, 0.6)},
-                text=[_duration(row.seconds)],
-                textposition="outside",
-                constraintext="none",
-                cliponaxis=False,
-                hovertemplate="%{text}",
-            ),
-        ]
-        at = {"x": 0.68, "xref": "paper", "xanchor": "left", "y": place}
-        notes.append({**at, "text": f"<b>{row.mean:.3f}</b>", "showarrow": False})
-    time = {"domain": [0.78, 1], "range": [0, 1.5 * rows["seconds"].max()], "fixedrange": True, "showgrid": False}
+            )
+        )
+        words = f"<b>{row.mean:.3f}</b>" + (f"   {_duration(row.seconds)}" if times else "")
+        notes.append({"x": 1, "xref": "paper", "xanchor": "left", "y": place, "text": words, "showarrow": False})
+    names = list(rows["name"])
     drawn = figure(
         traces,
-        f"{METRICS[metric].name} ({'higher' if higher else 'lower'} is better)",
-        height=max(260, ROW * len(rows) + 80),
-        xaxis={"domain": [0, 0.67], "side": "top"},  # a long list runs off the screen
-        xaxis2={**time, "title": {"text": "Time per split"}, "showticklabels": False, "anchor": "y", "side": "top"},
-        yaxis=_rows(list(rows["name"]), list(rows["kind"])),
+        METRICS[metric].name + ("" if METRICS[metric].higher_is_better else " (lower is better)"),
+        height=_height(names) + 80,
+        xaxis={"side": "top", "nticks": 6, "tickangle": 0},  # a long list runs off the screen
+        yaxis=_rows(names, list(rows["kind"])),
         annotations=notes,
         showlegend=False,
-        barmode="overlay",
+        margin={"l": 10, "r": 116 if times else 52, "t": 10, "b": 10},
     )
-    caption = (
-        "Mean and standard deviation over the same splits, with the same labels hidden. Methods are in bold; the "
-        "others are their papers' rivals and the baselines. Times are rough: a model is quicker when it can reuse "
-        "another's work, and they leave out tuning."
-    )
-    return Chart("methods", f"Scores and times on {data}", drawn, summary, caption)
+    caption = "Mean and standard deviation over the same splits, with the same labels hidden. Methods are in bold."
+    if times:
+        caption += " Times are per split, and rough: a model may reuse another's work, and they leave out tuning."
+    return Chart("methods", f"Scores{' and times' if times else ''} on {data}", drawn, summary, caption)
 
 
 def ranks_chart(contest: Contest, ranking: Ranking) -> Chart:
@@ -88,10 +70,10 @@ def ranks_chart(contest: Contest, ranking: Ranking) -> Chart:
         go.Scatter(
             x=[rank],
             y=[place],
-            name=name,
+            name=literal(name),
             mode="markers+text",
             marker={**look(models["model"][name]).marker, "size": 12},
-            text=[f" <b>{rank:.2f} differs</b>" if name in ranking.different else f" {rank:.2f}"],
+            text=[f" <b>{rank:.2f}*</b>" if name in ranking.different else f" {rank:.2f}"],
             textposition="middle right",
             cliponaxis=False,
             hovertemplate="mean rank %{x:.2f}",
@@ -101,14 +83,18 @@ def ranks_chart(contest: Contest, ranking: Ranking) -> Chart:
     centre, last = ranks[ranking.control], len(ranks)
     whole = {"y0": 0, "y1": 1, "yref": "paper", "layer": "below"}
     zone = {"x0": centre - critical, "x1": centre + critical, "fillcolor": faint(GREY), "line": {"width": 0}}
-    label = f"{ranking.control} ± {critical:.2f}, the critical difference"
-    side = ("left", "center", "right")[bisect([0.2, 0.8], (centre - 1) / (last - 1))]  # so that it stays inside
-    at = {"x": centre, "y": 1, "yref": "paper", "yanchor": "bottom", "xanchor": side}
+    label = f"Grey: within the critical difference, {critical:.2f},<br>of {literal(ranking.control, 50)}"
+    label += ". * Differs from it" if ranking.different else ""
+    at = {"x": 1, "xref": "paper", "xanchor": "right", "align": "right", "y": 1, "yref": "paper", "yanchor": "bottom"}
     drawn = figure(
         traces,
         "Mean rank (1 is the best)",
-        height=max(260, ROW * last + 100),
-        xaxis={"range": [1 - 0.03 * last, 1.1 * last], "tickvals": list(range(1, last + 1)), "showgrid": False},
+        height=_height(list(ranks.index)) + 115,
+        xaxis={
+            "range": [1 - 0.03 * last, 1.15 * last],
+            "tickvals": list(range(1, last + 1, 1 + last // 12)),
+            "showgrid": False,
+        },
         yaxis=_rows(list(ranks.index), list(models["kind"])),
         shapes=[
             {"type": "rect", **zone, **whole},
@@ -116,7 +102,7 @@ def ranks_chart(contest: Contest, ranking: Ranking) -> Chart:
         ],
         annotations=[{**at, "text": label, "showarrow": False}],
         showlegend=False,
-        margin={"l": 10, "r": 40, "t": 28, "b": 10},
+        margin={"l": 10, "r": 40, "t": 44, "b": 10},
     )
     numbers = pd.DataFrame({"model": ranks.index, "mean_rank": ranks.to_numpy()}).assign(
         control=ranking.control,

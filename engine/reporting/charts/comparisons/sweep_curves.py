@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ....comparison.conclusions import KEPT, labelled_samples, labels_needed, leads
+from ....comparison.conclusions import KEPT, labelled_samples, labels_needed, leads, mean_of
 from ....comparison.sweep import PER_CLASS, Sweep
 from ....evaluation.judging.words import hides_entries, metric_words, unit_of
 from ....methods.parameters import Value
-from ..style import GREY, Chart, band, faint, figure, look
-from .sweep_axis import FAILED, Axis, metric_title, reason, subject
+from ..style import GREY, SCREEN_ONLY, Chart, band, faint, figure, literal, look
+from .axes import FAILED, LIKE_BEST, Axis, like_best, metric_title, reason, subject, wrapped
 
 HEIGHT = 390
 LABEL_TITLES = {"missing": "Training labels hidden", PER_CLASS: "Labels per class"}
@@ -37,8 +37,22 @@ def curve_chart(sweep: Sweep, metric: str, yours: Mapping[str, Value]) -> Chart:
         x = [axis.place(point.setting[name]) for point in sweep.failed]
         drawn.add_scatter(x=x, y=[0.04] * len(x), yaxis="y2", text=[reason(point) for point in sweep.failed], **FAILED)
     if (place := axis.place(yours.get(name))) is not None:
-        drawn.add_shape(type="line", x0=place, x1=place, y0=0, y1=1, yref="paper", line={"color": GREY, "width": 1.2})
-        _note(drawn, "your setting", x=place, y=1, yref="paper", xanchor="center")
+        drawn.add_shape(
+            type="line",
+            x0=place,
+            x1=place,
+            y0=0,
+            y1=1,
+            yref="paper",
+            line={"color": GREY, "width": 1.2},
+            name=SCREEN_ONLY,
+        )
+        _note(drawn, "your setting", x=place, y=1, yref="paper", xanchor="center", name=SCREEN_ONLY)
+    if marked := like_best(sweep, metric):
+        x = [axis.place(point.setting[name]) + _aside(axis, 0, len(sweep.models)) for point in marked]  # type: ignore[operator]
+        y = [mean_of(point.judged.result, "method", metric) for point in marked]
+        ring = {"symbol": "circle-open", "size": 20, "color": look(sweep.experiment.method).colour, "line_width": 1.5}
+        drawn.add_scatter(x=x, y=y, marker=ring, cliponaxis=False, **LIKE_BEST)
 
     caption = f"Means over the same splits; {'bars' if axis.worded else 'bands'} are one standard deviation."
     if not sweep.label_axis:
@@ -66,7 +80,7 @@ def leads_chart(sweep: Sweep) -> Chart:
             go.Scatter(
                 x=np.array([axis.place(value) for value in part[name]]) + aside,
                 y=part["lead"],
-                name=f"Lead over “{first.models[model]}”",
+                name=f"Lead over “{literal(sweep.models[model], 40)}”",
                 mode="markers",
                 marker={**style.marker, "symbol": np.where(clear, filled, style.symbol).tolist()},
                 error_y={"array": part["high"] - part["lead"], "arrayminus": part["lead"] - part["low"], "width": 0},
@@ -79,7 +93,7 @@ def leads_chart(sweep: Sweep) -> Chart:
     drawn = figure(traces, y=f"Lead in {metric_words(first.main_metric)}", height=300, xaxis=xaxis, yaxis=yaxis)
     caption = (
         "Above zero the method is ahead. Bars are 95% intervals, paired on the same splits; a filled mark is clear "
-        "of zero. Each amount is judged alone, so a single clear one among many can be luck."
+        "of zero. Each amount is judged alone, so a single clear one among many can be chance."
     )
     return Chart("leads", "Does the method beat simpler learners?", drawn, table, caption)
 
@@ -91,9 +105,14 @@ def _far_off(rows: pd.DataFrame) -> bool:
     return bool(reach > 0 and rows["mean"].max() - rows["mean"].min() > 2 * reach)
 
 
+def _aside(axis: Axis, rank: int, models: int) -> float:
+    """Over a word, the models stand side by side."""
+    return (rank - (models - 1) / 2) * 0.4 / models if axis.worded else 0.0
+
+
 def _lines(sweep: Sweep, rows: pd.DataFrame, axis: Axis) -> list[go.Scatter]:
     """Bands first and the method last, so that it lies on top."""
-    models = sweep.results[0].models if sweep.results else {}
+    models = sweep.models
     places, bands, lines = axis.places, list[go.Scatter](), list[go.Scatter]()
     for rank, (model, title) in enumerate(models.items()):
         part = rows[rows["model"] == model].set_index(axis.parameter.name).reindex(axis.values)
@@ -101,9 +120,9 @@ def _lines(sweep: Sweep, rows: pd.DataFrame, axis: Axis) -> list[go.Scatter]:
         x, mean, sd = places[there], part["mean"].to_numpy(float)[there], part["sd"].to_numpy(float)[there]
         style, leading = look(model, sweep.experiment.method), model == "method"
         line = go.Scatter(
-            x=x + (rank - (len(models) - 1) / 2) * 0.4 / len(models) if axis.worded else x,
+            x=x + _aside(axis, rank, len(models)),
             y=mean,
-            name=title,
+            name=literal(title, 40),
             legendgroup=model,
             legendrank=rank + 1,
             mode="markers" if axis.worded else "lines+markers",
@@ -130,7 +149,7 @@ def _xaxis(sweep: Sweep, axis: Axis) -> dict[str, Any]:
     ticks: dict[float, str] = {}
     for value, place in zip(axis.values, places, strict=True):
         if not ticks or place - max(ticks) > 0.045 * np.ptp(places):
-            ticks[place] = axis.show(value)
+            ticks[place] = wrapped(axis.show(value), 14, 3)
             result = results.get(value)
             if sweep.label_axis and result and not (name == "missing" and hides_entries(result)):
                 ticks[place] = f"<b>{ticks[place]}</b><br>{labelled_samples(result):,}"

@@ -10,17 +10,21 @@ from ....comparison.conclusions import best_points, mean_of
 from ....comparison.sweep import Sweep
 from ....evaluation.metrics import METRICS
 from ....methods.parameters import Value
-from ..style import SHADES, VERMILION, Chart, figure, named_axis
-from .sweep_axis import FAILED, Axis, metric_title, reason, subject
+from ..style import SCREEN_ONLY, SHADES, VERMILION, Chart, figure
+from .axes import FAILED, LIKE_BEST, Axis, like_best, metric_title, reason, subject, wrapped
 
 INK = "#1C2530"  # the cells are light in both themes
 HEIGHT = 390
 
 
+def _cells(axis: Axis) -> dict[str, Any]:
+    count, ticks = len(axis.values), [wrapped(axis.show(value), 12, 3) for value in axis.values]
+    return {"tickvals": list(range(count)), "ticktext": ticks, "range": [-0.5, count - 0.5], "showgrid": False}
+
+
 def heat_map(sweep: Sweep, metric: str, yours: Mapping[str, Value]) -> Chart:
     """`yours` holds the settings to mark as those in use."""
     across, up = (Axis.of(sweep, name) for name in sweep.vary)
-    titles = [[axis.show(value) for value in axis.values] for axis in (across, up)]
 
     def cell(setting: Mapping[str, Value]) -> Sequence[Any]:
         return [axis.index(setting.get(axis.parameter.name)) for axis in (across, up)]
@@ -50,8 +54,8 @@ def heat_map(sweep: Sweep, metric: str, yours: Mapping[str, Value]) -> Chart:
         across.parameter.label,
         up.parameter.label,
         HEIGHT,
-        xaxis={**named_axis(titles[0]), "range": [-0.5, len(titles[0]) - 0.5]},
-        yaxis={**named_axis(titles[1]), "range": [-0.5, len(titles[1]) - 0.5]},
+        xaxis=_cells(across),
+        yaxis=_cells(up),
         showlegend=True,
     )
     if sweep.failed:
@@ -60,12 +64,17 @@ def heat_map(sweep: Sweep, metric: str, yours: Mapping[str, Value]) -> Chart:
     if None not in (marked := cell(yours)):
         x, y = marked[0] + 0.48 * np.array([-1, 1, 1, -1, -1]), marked[1] + 0.48 * np.array([-1, -1, 1, 1, -1])
         line = {"color": VERMILION, "width": 3}
-        drawn.add_scatter(x=x, y=y, name="Your setting", mode="lines", line=line, hoverinfo="skip")
+        drawn.add_scatter(x=x, y=y, name="Your setting", mode="lines", line=line, hoverinfo="skip", meta=SCREEN_ONLY)
     best = best_points(sweep, metric)
     if len(sweep.points) == sweep.size and best and len(best) < len(sweep.results):
         x, y = (np.array(places) for places in zip(*(cell(point.setting) for point in best), strict=True))
         star = {"symbol": "star", "size": 14, "color": "white", "line": {"color": INK, "width": 1}}
-        drawn.add_scatter(x=x + 0.36, y=y, name="Best (optimistic)", mode="markers", marker=star, hoverinfo="skip")
+        drawn.add_scatter(
+            x=x + 0.33, y=y + 0.3, name="Best (optimistic)", mode="markers", marker=star, hoverinfo="skip"
+        )
+        if close := [cell(point.setting) for point in like_best(sweep, metric) if point not in best]:
+            ring = {**star, "symbol": "circle", "size": 8}
+            drawn.add_scatter(x=np.array(close)[:, 0] + 0.33, y=np.array(close)[:, 1] + 0.3, marker=ring, **LIKE_BEST)
     caption = "The method's mean over the same splits. Darker is better; mind the scale, as the range may be small."
     title = f"{subject(sweep)}, by {across.words} and {up.words}"
     return Chart("settings", title, drawn, sweep.summary(), caption)

@@ -1,13 +1,16 @@
-"""What the pictures of a sweep share: where a setting's values lie, and how things are named."""
+"""What the pictures of comparisons share: where a setting's values lie, and how things are named."""
 
 import math
 import textwrap
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
-from ....comparison.sweep import PER_CLASS, Point, Sweep, in_order, shown
+from ....comparison.points import Point
+from ....comparison.sweep import PER_CLASS, Sweep, in_order, shown
+from ....errors import plain
 from ....evaluation.metrics import METRICS
 from ....methods import method_named
 from ....methods.parameters import Parameter, Value
@@ -19,6 +22,7 @@ FAILED = {
     "marker": {"symbol": "x", "size": 12, "color": VERMILION},
     "hovertemplate": "%{text}",
 }
+LIKE_BEST = {"name": "Cannot be told from the best", "mode": "markers", "hoverinfo": "skip", "legendrank": 100}
 
 
 @dataclass(frozen=True)
@@ -80,5 +84,29 @@ def metric_title(metric: str) -> str:
     return f"{METRICS[metric].name} ({'higher' if METRICS[metric].higher_is_better else 'lower'} is better)"
 
 
+def wrapped(text: str, width: int, lines: int) -> str:
+    """Any text for a figure, in at most so many lines."""
+    if lines == 1:
+        return literal(text, width)
+    parts = textwrap.wrap(text, width, break_long_words=width > 20)
+    return "<br>".join(
+        [*map(literal, parts[: lines - 1]), literal(" ".join(parts[lines - 1 :]), width + 4)]
+    ).removesuffix("<br>")
+
+
+def rows_axis(names: Sequence[str], bold: Sequence[bool] = ()) -> dict[str, Any]:
+    """Names from the top down. A long one takes two lines."""
+    ticks = [wrapped(name, 30, 2) for name in names]
+    ticks = [f"<b>{tick}</b>" if any(bold[place : place + 1]) else tick for place, tick in enumerate(ticks)]
+    places = {"tickvals": list(range(len(names))), "range": [len(names) - 0.4, -0.6]}
+    return {**places, "ticktext": ticks, "showgrid": True, "fixedrange": True}
+
+
+def like_best(sweep: Sweep, metric: str) -> list[Point]:
+    """The points to mark, once no later one can change them. Only the main metric has intervals."""
+    finished = len(sweep.points) == sweep.size and len(sweep.results) > 1
+    return sweep.like_best if finished and metric == sweep.results[0].main_metric else []
+
+
 def reason(point: Point) -> str:
-    return "<br>".join(map(literal, textwrap.wrap(point.error, 60)))
+    return wrapped(plain(point.error), 60, 8)
