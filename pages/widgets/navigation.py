@@ -1,9 +1,12 @@
 """The pages and their addresses. Others name a page by its address: guide, data, run, compare or predict."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
+
+from ..session import address
 
 FOLDER = Path(__file__).parents[1]
 ICONS = {"guide": "explore", "data": "table", "run": "play_circle", "compare": "compare_arrows", "predict": "label"}
@@ -26,8 +29,10 @@ def pages() -> list[StreamlitPage]:
     return [*map(_page, ICONS), alias]
 
 
-def go(name: str) -> None:
-    """Switch to a page. Call it in the script, as in `if st.button(...): go("run")`, and not in a callback."""
+def go(name: str, words: Mapping[str, str] | None = None) -> None:
+    """Switch to a page, as a link with `words` would. Call it in the script, and not in a callback."""
+    if words is not None:
+        address.follow(words, name)
     st.switch_page(_page(name))
 
 
