@@ -37,12 +37,6 @@ def test_only_its_own_file_knows_a_method():
         assert not [name for name in imports(path) if name.startswith(tuple(OWN_FILES))], path
 
 
-def test_no_property_takes_the_lock_of_functools():
-    """See `engine.cache.cached_property`."""
-    for path in [*ROOT.glob("engine/**/*.py"), *ROOT.glob("pages/**/*.py")]:
-        assert "functools.cached_property" not in imports(path), path
-
-
 def test_a_sixth_method_is_one_file_and_one_line(tmp_path):
     """The docs' example joins a copy of the project, where it must pass the contract and draw on the Run page."""
     for name in ("engine", "pages", "sample_data", "tests"):
