@@ -2,10 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
+from sklearn.naive_bayes import GaussianNB
 
 from engine import Experiment, run, verdict
 from engine.cli import main
 from engine.methods import METHODS
+from engine.prediction.labelling import LabelEdit, with_edits
 from engine.reporting.gsea import rnk
 from engine.reporting.prose.paragraph import methods_paragraph
 from engine.reporting.prose.report import report, run_report
@@ -35,6 +37,22 @@ def test_the_paragraph_mentions_only_what_happened():
     for words in ("(3) were imputed", "hid the labels of 50%", "cross-validation", "MLSVM", "Nadeau", "could see"):
         assert words in busy and words not in plain
     assert "imput" not in plain and "own test part" in plain
+
+
+def test_the_report_says_which_labels_and_models_were_used():
+    data = made_up()
+    data.Y[:3] = np.nan
+    assert "Only the data's own labels" in methods_paragraph(run(data, QUICK))
+    edited = with_edits(data, [LabelEdit(1, "s0", "a", 1, "typed")])
+    result = run(edited, QUICK.changed({"forest": True, "repeats": 1}), models={SCRIPT: GaussianNB(var_smoothing=0.1)})
+    page = BeautifulSoup(run_report(result), "html.parser")
+    paragraph = methods_paragraph(result)
+    for words in (edited.notes[-1], "GaussianNB(var_smoothing=0.1)", "200 trees"):
+        assert words in paragraph
+    assert edited.notes[-1] in page.select_one(".finding").text and "Only the data's own" not in page.text
+    assert {SCRIPT, "Random forest"} <= {cell.text for cell in page.find_all("th")}
+    for words in ("--forest --models YOUR_MODELS.py", "models=MODELS", "lack the labels given in the page"):
+        assert words in page.body.text
 
 
 def test_a_report_holds_the_verdict_receipt_and_names_as_text():

@@ -23,18 +23,8 @@ _PRESETS = {"recommended": "the recommended ones", "paper": "those of the paper"
 
 
 def methods_paragraph(result: Result) -> str:
-    parts = (
-        _data,
-        labels_used,
-        _proteins,
-        _settings,
-        _splits,
-        _hiding,
-        _preprocessing,
-        _models,
-        _own_models,
-        _software,
-    )
+    given = (_data, labels_used, _proteins, _settings)
+    parts = (*given, _splits, _hiding, _preprocessing, _models, _own_models, _software)
     return " ".join(filter(None, (part(result) for part in parts)))
 
 
