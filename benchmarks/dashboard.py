@@ -1,135 +1,183 @@
-"""How live the sliders feel, in Chromium: `python -m benchmarks.dashboard [NAME ...]`.
+"""How soon the page answers, in this version and in the released one: `python -m benchmarks.dashboard [NAME ...]`.
 
-It needs the `dev` extra and a `chromium` program. A run of everything rewrites the tables in docs/performance.md.
+It needs the `dev` extra, a `chromium` program and the git history. With no name it times every method's sliders, and
+rewrites the table in docs/performance.md. `memory` follows the server's memory instead.
 """
 
+import io
 import statistics
+import subprocess
 import sys
 import tempfile
-import time
+import zipfile
 from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import psutil
 
-from engine import Experiment, load, run
 from engine.evaluation.experiment import OPTIONS
 from engine.methods import METHODS
-from engine.methods.method import Method
-from engine.methods.parameters import Parameter, Value
-from tests.browser.driving import chromium, drag, drawn, new_page, serving, settle
+from tests.browser.driving import ROOT, chromium, drag, drawn, new_page, serving, settle
 
 from .measuring import hardware, names_asked, table, write_section
 
-HEADER = ("Method", "Sample", "Moves", "Median", "Slowest", "The engine's median", "Back to an earlier setting")
+RELEASE = "92e33d8"
+# Each method's data and share of hidden labels: the release's examples, so that both versions do the same work.
+EXAMPLES = {
+    "sml-svm": ("yeast", 0.9),
+    "ssrvm": ("simulated-pairs", 0.8),
+    "msemil": ("musk1", 0.3),
+    "dawha": ("golub", 0.0),
+    "wfsam": ("yeast", 0.4),
+    "consensus": ("golub", 0.8),
+}
+AIMS = {"new": 1 / 2, "back": 1 / 3}  # of the release's median
 MOVES, STAGES = 200, 8
 LEVEL = 0.05  # the most that memory may grow over the last quarter of the moves
 
-# The browser's own clock: from the release of the mouse button until the figures of a result that is not marked
-# as old have been painted. A figure that comes out the same is not drawn again; then the end of all work counts.
+# The browser's own clock, from the release of the mouse button to the end of the first frame in which `answered` holds.
+# `answered` is made when the button is released, so it can note how things stood.
 STOPWATCH = """() => { window.lap = new Promise((stop, fail) => addEventListener("pointerup", () => {
-    const start = performance.now(), find = selector => document.querySelector(selector);
-    const figure = () => find(".st-key-chart-scores .js-plotly-plot")?.data;
-    const before = figure(), address = location.search;
-    let idleSince = 0;
+    const start = performance.now(), answered = (WATCH)();
     const look = () => {
-        const fresh = location.search != address && find(".hl-verdict:not(.old)") && figure();
-        const idle = fresh && find('[data-test-script-state="notRunning"]') && !find('[class*="st-key-job-"]');
-        idleSince = idle ? idleSince || performance.now() : 0;
-        if (fresh && figure() !== before) requestAnimationFrame(() => stop((performance.now() - start) / 1000));
-        else if (idle && performance.now() - idleSince > 1000) stop((idleSince - start) / 1000);
-        else if (performance.now() - start > 60000) fail(new Error("no new result came"));
-        else setTimeout(look, 10);
+        if (answered()) setTimeout(() => stop((performance.now() - start) / 1000));
+        else if (performance.now() - start > 120000) fail(new Error("no answer came"));
+        else requestAnimationFrame(look);
     };
-    look();
+    requestAnimationFrame(look);
 }, {once: true, capture: true})) }"""
+# A verdict that is not marked as old, and both figures drawn. One that comes out the same is not drawn again, so
+# the end of the redraw counts in its place.
+NEW_RESULT = """() => {
+    const find = selector => document.querySelector(selector);
+    const figures = () => ["scores", "curve"].map(key => {
+        const plot = find(`.st-key-chart-${key} .js-plotly-plot`);
+        return plot?.querySelector(".trace") && plot.data;
+    });
+    const before = figures(), address = location.search;
+    return () => {
+        const now = figures(), changed = now.filter((figure, n) => figure !== before[n]).length;
+        if (location.search == address || !find(".hl-verdict:not(.old)") || !now.every(Boolean)) return false;
+        const ended = find('[data-test-script-state="notRunning"]');
+        return changed == 2 || ended && (changed == 1 || !find('[class*="st-key-job-"]'));
+    };
+}"""
 
 
-def moves(method: Method) -> Iterator[tuple[Parameter, Value]]:
-    """Three new places for the missing-label slider, then one stop aside for each other slider in view."""
-    missing = OPTIONS["missing"]
-    nearest = sorted(missing.stops, key=lambda stop: abs(stop - method.guide.missing))
-    for stop in nearest[1:4]:
-        yield missing, stop
-    for name, parameter in method.parameters.items():
-        if parameter.main and len(parameter.stops) > 2:
-            place = parameter.options.index(method.preset("recommended")[name])
-            yield parameter, parameter.options[place + 1 if place + 1 < len(parameter.options) else place - 1]
+@contextmanager
+def stopwatch(page: Any, watch: str, laps: list[float]) -> Iterator[None]:
+    """Time the click or drag made inside, until the JavaScript `watch` (see STOPWATCH) says that it is answered."""
+    page.evaluate(STOPWATCH.replace("WATCH", watch))
+    yield
+    laps.append(page.evaluate("window.lap"))
 
 
-def timed_move(page: Any, parameter: Parameter, value: Value) -> float:
-    page.evaluate(STOPWATCH)
-    drag(page, parameter, value)
-    return page.evaluate("window.lap")
+@dataclass
+class Laps:
+    """Seconds for moves to a new setting, and for moves back to an earlier one."""
+
+    new: list[float] = field(default_factory=list)
+    back: list[float] = field(default_factory=list)
 
 
-def latency(page: Any, method: Method) -> tuple[list[float], list[float], float]:
-    """Each move's seconds in the browser, the seconds of its first split alone, and those of a move back."""
-    data, experiment = load(method.guide.sample), Experiment(method.key, missing=method.guide.missing, repeats=1)
-    page.goto(f"/run?method={method.key}")
+def released(folder: Path) -> Path:
+    archive = subprocess.run(["git", "archive", "--format=zip", RELEASE], cwd=ROOT, check=True, stdout=subprocess.PIPE)
+    zipfile.ZipFile(io.BytesIO(archive.stdout)).extractall(folder / RELEASE)
+    return folder / RELEASE
+
+
+def open_example(page: Any, key: str) -> list[str]:
+    """Gives the labels of the sliders in view, that of the hidden labels first."""
+    page.goto("/run?data={}&missing={}&method={key}".format(*EXAMPLES[key], key=key))
     drawn(page, "scores")
     settle(page)
-    run(data, experiment)
-    in_browser, in_engine = [], []
-    for parameter, value in moves(method):
-        earlier = {**experiment.values, "missing": experiment.missing}[parameter.name]
-        experiment = experiment.changed({parameter.name: value})
-        in_browser.append(timed_move(page, parameter, value))
+    return page.get_by_test_id("stSlider").get_by_test_id("stWidgetLabel").all_inner_texts()
+
+
+def time_sliders(page: Any, labels: list[str]) -> Laps:
+    """The first slider to two new places and two others one stop aside. Then the last two moves are taken back."""
+    laps, made = Laps(), []
+    for label, stops in [(labels[0], 1), (labels[0], 1), *((label, 1) for label in labels[1:3])]:
+        with stopwatch(page, NEW_RESULT, laps.new):
+            made.append((label, drag(page, label, stops)))
         settle(page)
-        start = time.perf_counter()
-        run(data, experiment)
-        in_engine.append(time.perf_counter() - start)
-        print(f"  {parameter.name}={value}: {in_browser[-1]:.2f} s, the engine {in_engine[-1]:.2f} s", flush=True)
-    return in_browser, in_engine, timed_move(page, parameter, earlier)
+    for label, stops in made[:-3:-1]:
+        with stopwatch(page, NEW_RESULT, laps.back):
+            drag(page, label, -stops)
+        settle(page)
+    return laps
 
 
-def memory(page: Any, server: psutil.Process) -> list[float]:
-    """The server's megabytes after each of MOVES moves, none of which returns to an earlier setting."""
-    method = next(method for method in METHODS.values() if method.tasks[0] == "classes")
-    missing, size = OPTIONS["missing"], OPTIONS["test_size"]
-    page.goto(f"/run?method={method.key}")
-    drawn(page, "scores")
-    page.get_by_text("How it is tested").click()
-    settle(page)
+def both_versions(browser: Any, folder: Path, keys: list[str], problems: list[str]) -> dict[str, tuple[Laps, Laps]]:
+    """By method, the release's laps and this version's. They take turns, so that a busy spell slows both."""
+    found = {}
+    with serving(folder / "old.txt", folder=released(folder)) as (old, _), serving(folder / "new.txt") as (new, _):
+        pages = [new_page(browser, address, problems) for address in (old, new)]
+        for key in keys:
+            ours, laps = [p.label for p in METHODS[key].parameters.values() if p.main], []
+            labels: list[str] = []
+            for page in pages:
+                in_view = open_example(page, key)
+                labels = labels or [in_view[0], *(label for label in in_view if label in ours)]
+                laps.append(time_sliders(page, labels))
+                page.goto("about:blank")  # the release works ahead while a result is in view
+            found[key] = (laps[0], laps[1])
+            print(key, *(f"{np.round(lap.new, 2)} back {np.round(lap.back, 2)}" for lap in laps), sep="  ", flush=True)
+    return found
+
+
+def slider_table(found: dict[str, tuple[Laps, Laps]], problems: list[str]) -> str:
+    def medians(keys: list[str], kind: str) -> list[float]:
+        return [statistics.median(s for key in keys for s in getattr(found[key][n], kind)) for n in (0, 1)]
+
+    def cells(keys: list[str]) -> Iterator[str]:
+        for old, new in (medians(keys, kind) for kind in AIMS):
+            yield from (f"{old:.2f} s", f"{new:.2f} s", f"{new / old:.2f}")
+
+    for kind, aim in AIMS.items():
+        old, new = medians(list(found), kind)
+        if new > aim * old:
+            problems.append(f"Moves ({kind}) take {new / old:.2f} of the release's time, and the aim is {aim:.2f}.")
+    rows = [(METHODS[key].name, f"`{EXAMPLES[key][0]}`", *cells([key])) for key in found]
+    header = ("Method", "Data", f"New setting: {RELEASE}", "Now", "Ratio", f"Earlier setting: {RELEASE}", "Now", "Ratio")
+    return table(header, [*rows, ("All moves", "", *cells(list(found)))])
+
+
+def memory_table(browser: Any, folder: Path, problems: list[str]) -> str:
+    """The server's megabytes over MOVES moves, none of which returns to an earlier setting."""
+    missing, size = OPTIONS["missing"].label, OPTIONS["test_size"].label
     megabytes: list[float] = []
-    for lap, test_size in enumerate(size.stops[1:]):
-        shares = missing.stops[:13][:: -1 if lap % 2 else 1]  # to and fro
-        for parameter, value in [(size, test_size), *((missing, share) for share in shares[1:])]:
-            timed_move(page, parameter, value)
-            megabytes.append(server.memory_info().rss / 2**20)
-            if len(megabytes) == MOVES:
-                return megabytes
-    raise ValueError("the sliders have too few stops")
+    with serving(folder / "log.txt") as (address, process):
+        page = new_page(browser, address, problems)
+        page.goto(f"/run?data=wdbc&missing=0&test_size={OPTIONS['test_size'].stops[0]}")
+        drawn(page, "scores")
+        page.get_by_text("How it is tested").click()
+        settle(page)
+        laps = len(OPTIONS["test_size"].stops)
+        to_and_fro = [move for lap in range(laps) for move in [*[(missing, (-1) ** lap)] * 12, (size, 1)]]
+        for label, stops in to_and_fro[:MOVES]:
+            with stopwatch(page, NEW_RESULT, []):
+                drag(page, label, stops)
+            megabytes.append(psutil.Process(process.pid).memory_info().rss / 2**20)
+    peaks = np.reshape(megabytes, (STAGES, -1)).max(axis=1)
+    if peaks.max() > (1 + LEVEL) * peaks[: STAGES * 3 // 4].max():
+        problems.append("The server's memory has not levelled off.")
+    ends = [str(MOVES // STAGES * stage) for stage in range(1, STAGES + 1)]
+    return table(["Up to move", *ends], [["Server's memory, MB", *(f"{peak:,.0f}" for peak in peaks)]])
 
 
 def main() -> None:
-    names = names_asked(__doc__, [*METHODS, "memory"])
-    rows, every, parts, problems = [], [], [], list[str]()
+    names = names_asked(__doc__, [*EXAMPLES, "memory"])
+    parts, problems = [], list[str]()
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
-        with serving(Path(folder, "log.txt")) as (address, _):
-            for method in (method for key, method in METHODS.items() if key in (names or METHODS)):
-                page = new_page(browser, address, problems)
-                seconds, engine, back = latency(page, method)
-                page.context.close()
-                figures = (statistics.median(seconds), max(seconds), statistics.median(engine), back)
-                rows.append((method.name, f"`{method.guide.sample}`", len(seconds), *(f"{s:.2f} s" for s in figures)))
-                every += seconds
-        if every:
-            parts.append(table(HEADER, rows))
-            parts.append(
-                f"Over all {len(every)} moves the median is {statistics.median(every):.2f} s and the slowest "
-                f"{max(every):.2f} s. The aim is a median of 0.4 s, and none over 1 s."
-            )
-        if not names or "memory" in names:
-            with serving(Path(folder, "log.txt")) as (address, process):
-                megabytes = memory(new_page(browser, address, problems), psutil.Process(process.pid))
-            peaks = np.reshape(megabytes, (STAGES, -1)).max(axis=1)
-            ends = [str(MOVES // STAGES * stage) for stage in range(1, STAGES + 1)]
-            parts.append(table(["Up to move", *ends], [["Server's memory, MB", *(f"{peak:,.0f}" for peak in peaks)]]))
-            if peaks.max() > (1 + LEVEL) * peaks[: STAGES * 3 // 4].max():
-                problems.append("The server's memory has not levelled off.")
+        if keys := [key for key in EXAMPLES if key in (names or EXAMPLES)]:
+            parts.append(slider_table(both_versions(browser, Path(folder), keys, problems), problems))
+        if "memory" in names:
+            parts.append(memory_table(browser, Path(folder), problems))
     print(text := "\n\n".join([*parts, hardware("streamlit", "plotly")]))
     if not names:
         write_section("performance.md", "dashboard", text)

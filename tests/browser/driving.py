@@ -114,16 +114,18 @@ def slider(page, label):
     return page.get_by_test_id("stSlider").filter(has_text=label).get_by_role("slider")
 
 
-def drag(page, parameter, value):
-    """Move a setting's slider to `value` with the mouse, and let go."""
-    whole = page.get_by_test_id("stSlider").filter(has_text=parameter.label)
+def drag(page, label, stops):
+    """Move a slider by that many stops with the mouse, or the other way if it has no room. Gives the stops moved."""
+    whole = page.get_by_test_id("stSlider").filter(has=page.get_by_text(label, exact=True))
+    place, last = whole.get_by_role("slider").evaluate("input => [+input.value, +input.max]")
+    stops = stops if 0 <= place + stops <= last else -stops
     thumb = whole.get_by_test_id("stSliderThumbValue").locator("..")
     thumb.hover()
     track = thumb.locator("..").bounding_box()
-    share = parameter.options.index(value) / (len(parameter.options) - 1)
     page.mouse.down()
-    page.mouse.move(track["x"] + share * track["width"], track["y"] + track["height"] / 2)
+    page.mouse.move(track["x"] + (place + stops) / last * track["width"], track["y"] + track["height"] / 2)
     page.mouse.up()
+    return stops
 
 
 def choose(page, label, option):
