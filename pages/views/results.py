@@ -5,16 +5,19 @@ from functools import partial
 
 import streamlit as st
 
+from engine.errors import plain
 from engine.evaluation.judging.words import hides_entries, unit_of
+from engine.evaluation.metrics import METRICS
 from engine.evaluation.result import Result
 from engine.reporting.charts.figures import figures_for
 from engine.reporting.charts.replay import labels_to_follow, replay_chart
-from engine.reporting.charts.scores import metrics_table, model_meanings, tuning_table
+from engine.reporting.charts.scores import metrics_table, model_meanings, scores_chart, tuning_table
 
+from ..session import address
 from ..session.drawn import MAIN, Drawn
-from ..widgets import show, text
+from ..widgets import controls, show, text
+from .features import show_features
 from .keep import show_keep
-from .stability import show_stability
 from .verdict import show_verdict
 
 MISTAKES = ("confusion", "per-label", "roc", "precision-recall")
@@ -47,12 +50,28 @@ def _in_pairs(view: Drawn, keys: Iterable[str]) -> None:
     for start in range(0, len(fitting), 2):
         for column, key in zip(st.columns(2, gap="medium"), fitting[start : start + 2], strict=False):
             with column:
-                show.chart(view.chart(key))
+                show.chart(view.chart(key), about=show.about(view.result))
+
+
+def _scores_chart(view: Drawn) -> None:
+    """By the main measure, unless a link names another, as that of a paper's claim does."""
+    result, measure = view.result, address.get("measure")
+    if not measure or measure not in (measures := list(result.tables["metrics"]["metric"].unique())):
+        show.chart(view.chart("scores"), about=show.about(result))
+        return
+    show.chart(scores_chart(result, measure), about=show.about(result))
+    choice = controls.in_address("measure", measures, "")
+    st.selectbox("Measure", measures, format_func=lambda key: METRICS[key].name, width=260, **choice)
 
 
 def _overview(view: Drawn) -> None:
     result = view.result
-    _in_pairs(view, MAIN)
+    scores, curve = st.columns(2, gap="medium")
+    with scores:
+        _scores_chart(view)
+    if "curve" in figures_for(result):
+        with curve:
+            show.chart(view.chart("curve"), about=show.about(result))
     if len(result.tables["tuning"]):
         text.heading("What tuning chose")
         show.reading(tuning_table(result), "tuning")
@@ -64,7 +83,7 @@ def _overview(view: Drawn) -> None:
     with notes:
         if lines := [*result.notes, *(note for note in result.data.notes if note not in result.data.cautions)]:
             text.heading("Good to know")
-            text.bullets(map(text.without_flags, lines))
+            text.bullets(map(plain, lines))
     with models:
         text.heading("Who is compared")
         text.terms((result.models[model], meaning) for model, meaning in model_meanings(result).items())
@@ -78,26 +97,10 @@ def _replay(view: Drawn) -> None:
     if key not in view.charts:
         view.charts[key] = replay_chart(view.result, label)
     with picture:
-        show.chart(view.charts[key])
+        show.chart(view.charts[key], about=show.about(view.result))
     for key in figures_for(view.result):
         if key not in (*MAIN, *MISTAKES, "ranking"):
-            show.chart(view.chart(key))
-
-
-def _features(view: Drawn) -> None:
-    chart, table = st.columns([5, 4], gap="medium")
-    with chart:
-        show.chart(view.chart("ranking"))
-    with table:
-        ranking = view.result.tables["ranking"].set_axis(["Feature", "Score", "Spread"], axis=1)
-        ranking.insert(0, "Rank", range(1, len(ranking) + 1))
-        wanted = st.text_input("Find a feature", placeholder="Find a feature", label_visibility="collapsed").strip()
-        found = ranking[ranking["Feature"].str.contains(wanted, case=False, regex=False)]
-        numbers = dict.fromkeys(("Score", "Spread"), st.column_config.NumberColumn(format="%.3g", width=65))
-        numbers["Feature"] = st.column_config.TextColumn(width=170)
-        show.table(found, "ranking", height=320, column_config=numbers)
-    if view.result.complete:
-        show_stability(view.result)
+            show.chart(view.chart(key), about=show.about(view.result))
 
 
 def _keep(view: Drawn) -> None:
@@ -110,13 +113,17 @@ def _keep(view: Drawn) -> None:
 def _scores(view: Drawn) -> None:
     show.reading(metrics_table(view.result), "metrics")
     text.caption("Each cell is the mean ± the standard deviation over the splits. The verdict uses the first row.")
-    show.download(view.result.summary(), "scores", "summary", "Save this table")
+    about, assignments = show.about(view.result), view.result.tables["assignments"]
+    with st.container(horizontal=True):
+        show.download(view.result.summary(), "scores", "summary", "Save this table", about)
+        if len(assignments):
+            show.download(assignments, "splits", "splits", "Save which samples were known, hidden and tested", about)
 
 
 TABS = {
     "Overview": _overview,
     "Watch it learn": _replay,
-    "Features": _features,
+    "Features": show_features,
     "Mistakes": lambda view: _in_pairs(view, MISTAKES),
     "All scores": _scores,
     "Save and share": _keep,

@@ -8,9 +8,11 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from engine.evaluation.result import Result
 from engine.reporting.charts.style import Chart
 from engine.storage.export import safe_csv, safe_frame
 
+from ..session import address
 from ..session.state import session, title_of
 from . import live, text
 
@@ -22,6 +24,11 @@ LONGEST_PART = 60  # characters; a few such parts stay within what file systems 
 def file_name(content: str, ending: str, about: str = "") -> str:
     """A download's name: what it is `about`, by default the open data, and then what it holds."""
     return f"{_slug(about or _data_title(), content)}.{ending.lstrip('.')}"
+
+
+def about(result: Result) -> str:
+    """A result's method and data, as the `about` of its figures and downloads."""
+    return f"{result.models['method']} on {title_of(result.data)}"
 
 
 def _slug(*parts: str) -> str:
@@ -48,11 +55,17 @@ def download(frame: pd.DataFrame, name: str, key: str, label: str = "CSV", about
 
 
 def tabs(views: Mapping[str, Callable[[], None]], key: str) -> None:
-    """Tabs of which only the open one is drawn."""
-    for tab, draw in zip(st.tabs(list(views), key=key, on_change="rerun"), views.values(), strict=True):
+    """Tabs of which only the open one is drawn. The address holds it under `key`, unless it is the first."""
+    words = {name: _slug(name).lower() if number else "" for number, name in enumerate(views)}
+    written = f"{key} in the address"
+    if key not in st.session_state or st.session_state.get(written) != address.get(key):  # by a link, or by Back
+        st.session_state[key] = next((name for name in views if words[name] == address.get(key)), next(iter(views)))
+    for tab, name in zip(st.tabs(list(views), key=key, on_change="rerun"), views, strict=True):
         if tab.open:
+            st.session_state[written] = words[name]
+            address.put(**{key: words[name] or None})
             with tab:
-                draw()
+                views[name]()
 
 
 def figure(

@@ -5,10 +5,27 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
+from ...data.dataset import Dataset
 from ...evaluation.metrics import METRICS
 from ...evaluation.result import Result
 from ...methods import method_named
-from .style import BLUE, GREY, ROOMY, VERMILION, Chart, band, figure, literal, look, named_axis, score_axis, step_axis
+from ...prediction.stability import symbols_of
+from .style import (
+    BLUE,
+    GREY,
+    ROOMY,
+    SCREEN_ONLY,
+    VERMILION,
+    Chart,
+    band,
+    faint,
+    figure,
+    literal,
+    look,
+    named_axis,
+    score_axis,
+    step_axis,
+)
 
 TOP_FEATURES = 15
 MOST_LABELS = 30
@@ -65,7 +82,7 @@ def curve_chart(result: Result) -> Chart:
     shapes = []
     if len(finals := {final_step(result, split) for split in by_split}) == 1 and max(finals) < steps.max():
         at = {"x0": max(finals), "x1": max(finals), "y0": 0, "y1": 1, "yref": "paper"}
-        shapes.append({"type": "line", **at, "line": {"color": GREY, "width": 1.5}})
+        shapes.append({"type": "line", **at, "name": SCREEN_ONLY, "line": {"color": GREY, "width": 1.5}})
         caption += " The upright line is the setting in use."
     drawn = figure(
         traces,
@@ -169,21 +186,56 @@ def members_chart(result: Result) -> Chart:
     return Chart("members", "Which members get to vote?", drawn, members, caption)
 
 
-def ranking_chart(result: Result) -> Chart:
+def feature_names(features: pd.Series, dataset: Dataset | None) -> pd.Series:
+    """As people know them: the gene symbol first, where there is one."""
+    symbols = symbols_of(dataset)
+    return features.map(lambda name: f"{symbols[name]} ({name})" if name in symbols else name)
+
+
+def ranking_chart(result: Result, dataset: Dataset | None = None, level: float | None = None) -> Chart:
+    """`level` is the `shuffled_level`, if it is known. A bar's customdata is its feature."""
     method, ranking = method_named(result.experiment.method), result.tables["ranking"]
-    top = ranking.head(TOP_FEATURES)
+    if level is not None:
+        ranking = ranking.assign(above_shuffled=ranking["score"] > level)
+    top, colour = ranking.head(TOP_FEATURES), look(method.key).colour
+    names = feature_names(top["feature"], dataset).tolist()
     bars = go.Bar(
         x=top["score"],
         y=list(range(len(top))),
         orientation="h",
         error_x={"array": top["sd"], "color": GREY, "thickness": 1.5, "width": 3},
-        marker={"color": look(method.key).colour},
-        customdata=[literal(name) for name in top["feature"]],
-        hovertemplate="%{customdata}: %{x:.3g}<extra></extra>",
+        marker={"color": [colour if level is None or score > level else faint(GREY, 0.5) for score in top["score"]]},
+        customdata=top["feature"].tolist(),
+        hovertext=[literal(name) for name in names],
+        hovertemplate="%{hovertext}: %{x:.3g}<extra></extra>",
     )
-    drawn = figure([bars], "Score", height=340, yaxis={**named_axis(top["feature"], 36), "autorange": "reversed"})
+    drawn = figure(
+        [bars],
+        "Score",
+        height=360,
+        yaxis={**named_axis(names, 30), "autorange": "reversed"},
+        margin={"l": 10, "r": 28, "t": 26, "b": 10},
+        **({} if level is None else _shuffled_mark(level, top["score"].max())),
+    )
     caption = (
         f"The best {len(top)} of {len(ranking):,}. {method.ranking_title}. Whiskers are one standard deviation over "
         "the splits. A high score shows an association, not a cause."
     )
     return Chart("ranking", "Which features matter most?", drawn, ranking, caption)
+
+
+def _shuffled_mark(level: float, best: float) -> dict[str, Any]:
+    line = {"type": "line", "x0": level, "x1": level, "y0": 0, "y1": 1, "yref": "paper"}
+    words = {
+        "x": level,
+        "y": 1,
+        "yref": "paper",
+        "yanchor": "bottom",
+        "xanchor": "right" if level > best / 2 else "left",
+    }
+    return {
+        "shapes": [{**line, "line": {"color": VERMILION, "width": 2, "dash": "dash"}}],
+        "annotations": [
+            {**words, "text": "Best with shuffled labels", "font": {"color": VERMILION}, "showarrow": False}
+        ],
+    }

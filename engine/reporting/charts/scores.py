@@ -76,9 +76,10 @@ def _splits(result: Result) -> int:
     return len(result.tables["splits"])
 
 
-def scores_chart(result: Result) -> Chart:
-    metric, metrics = METRICS[result.main_metric], result.tables["metrics"]
-    numbers = metrics[metrics["metric"] == result.main_metric]
+def scores_chart(result: Result, measure: str | None = None) -> Chart:
+    """By `measure`, or else by the main one."""
+    measure, metrics = measure or result.main_metric, result.tables["metrics"]
+    metric, numbers = METRICS[measure], metrics[metrics["metric"] == measure]
     models = list(result.models)
     means = numbers.groupby("model")["value"].mean().reindex(models)
     bars = go.Bar(
@@ -100,16 +101,15 @@ def scores_chart(result: Result) -> Chart:
         cliponaxis=False,
         hovertemplate="one split: %{x:.3f}<extra></extra>",
     )
-    notes = [
-        {"x": 1, "y": row, "xanchor": "left", "xshift": 6, "text": f"<b>{mean:.3f}</b>", "showarrow": False}
-        for row, mean in enumerate(means)
-    ]
-    names = [literal(name) + GLOSSES.get(model, "") for model, name in result.models.items()]
+    beside = {"x": 1, "xref": "paper", "xanchor": "left", "xshift": 6, "showarrow": False}
+    notes = [{**beside, "y": row, "text": f"<b>{mean:.3f}</b>"} for row, mean in enumerate(means)]
+    a_share = numbers["value"].between(0, 1).all()
+    names = [literal(name, 28) + GLOSSES.get(model, "") for model, name in result.models.items()]
     drawn = figure(
         [bars, dots],
-        x=f"{metric.name} (higher is better)",
+        x=f"{metric.name} ({'higher' if metric.higher_is_better else 'lower'} is better)",
         height=max(280, 36 * len(result.models) + 60),
-        xaxis={"range": [0, 1], "dtick": 0.25, "fixedrange": True},
+        xaxis={"fixedrange": True, **({"range": [0, 1], "dtick": 0.25} if a_share else {})},
         yaxis={**named_axis(names), "ticktext": names, "autorange": "reversed", "fixedrange": True},
         annotations=notes,
         showlegend=False,

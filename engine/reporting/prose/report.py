@@ -14,6 +14,7 @@ from ...evaluation.judging.verdict import verdict
 from ...evaluation.result import DataInfo, Result
 from ...prediction.stability import stability
 from ..charts.figures import figures_for
+from ..charts.learning import feature_names, ranking_chart
 from ..charts.scores import metrics_table, tuning_table
 from ..charts.style import Chart, toolbar
 from ..charts.trust import frequency_chart, profile_chart
@@ -75,15 +76,17 @@ def run_report(result: Result, dataset: Dataset | None = None) -> str:
     """With the result's `dataset`, the report also has the heat map of the top features."""
     found = verdict(result)
     sentences = [found.headline, found.sentence, found.caution, labels_used(result)]
-    charts = [draw(result) for draw in figures_for(result).values()]
+    drawers = figures_for(result).items()
+    charts = [ranking_chart(result, dataset) if key == "ranking" else draw(result) for key, draw in drawers]
     tables = {"Scores on the test samples": metrics_table(result), "Tuned settings": tuning_table(result)}
     if len(result.tables["ranking"]):
         steady = stability(result)
         sentences.append(f"On the feature ranking: {steady.sentence[0].lower()}{steady.sentence[1:]}")
         top = steady.table.head(steady.k)
-        shown = {"Rank": top["rank"], "Feature": top["feature"], "Score": top["score"], "SD over splits": top["sd"]}
+        names = feature_names(top["feature"], dataset)
+        shown = {"Rank": top["rank"], "Feature": names, "Score": top["score"], "SD over splits": top["sd"]}
         if steady.finding != "untested":
-            charts.append(frequency_chart(steady))
+            charts.append(frequency_chart(steady, dataset))
             shown[f"In the top {steady.k}"] = top["in_top"].map("{:.0%} of splits".format)
         if dataset:
             charts.append(profile_chart(result, dataset, steady.k))

@@ -1,0 +1,75 @@
+"""A result's ranking of the features, held against shuffled labels."""
+
+import pandas as pd
+import streamlit as st
+
+from engine.data.dataset import Dataset
+from engine.evaluation.result import Result
+from engine.evaluation.shuffling import SHUFFLES, shuffled_level
+from engine.reporting.charts.learning import feature_names, ranking_chart
+
+from ..session import jobs
+from ..session.drawn import Drawn
+from ..widgets import show, text
+from .keep import data_of
+from .stability import show_stability
+
+SLOT = "shuffles"
+UNASKED_SECONDS = 60  # shuffles that would take longer wait for a click
+
+
+def show_features(view: Drawn) -> None:
+    result, data = view.result, data_of(view.result)
+    if result.tables["ranking"].empty:
+        text.caption("This result holds no feature ranking.")
+        return
+    with st.container(key="notices-shuffles"):
+        level = _level(result, data) if data and result.complete else None
+    chart, table = st.columns([5, 4], gap="medium")
+    with chart:
+        show.chart(ranking_chart(result, data, level), about=show.about(result))
+    with table:
+        _table(result, data, level)
+    if result.complete:
+        show_stability(result)
+
+
+def _level(result: Result, data: Dataset) -> float | None:
+    """The level that shuffled labels reach, in words too; until it is known, the work's progress."""
+    key, times = (data.fingerprint, result.experiment), result.tables["times"]
+    started = (job := jobs.current(SLOT)) is not None and job.key == key
+    seconds = SHUFFLES * times["seconds"][times["model"] == "method"].median()
+    if not (started or seconds <= UNASKED_SECONDS):
+        place = st.empty()
+        if not place.button(f"Check against shuffled labels (about {seconds / 60:.0f} min)"):
+            return None
+        place.empty()
+    job = jobs.start(SLOT, key, lambda _: shuffled_level(data, result.experiment))
+    jobs.show(job, "Ranking again with shuffled labels…")
+    if not job.done:
+        return None
+    above = int((result.tables["ranking"]["score"] > job.value).sum())
+    chance = f"every score from {SHUFFLES} fits to shuffled labels"
+    if above:
+        first = "The first feature stands" if above == 1 else f"The first {above:,} features stand"
+        rest = " Any one below could be chance." if above < result.data.features else ""
+        text.notice(f"{first} above {chance}.{rest}", "success")
+    else:
+        text.notice(f"No feature stands above {chance}, so this ranking could be chance.", "warning")
+    return job.value
+
+
+def _table(result: Result, data: Dataset | None, level: float | None) -> None:
+    ranking = result.tables["ranking"]
+    names = feature_names(ranking["feature"], data)
+    table = pd.DataFrame({"Rank": range(1, len(ranking) + 1), "Feature": names, "Score": ranking["score"]})
+    if level is not None:
+        table["Above"] = ranking["score"] > level
+    wanted = st.text_input("Find a feature", placeholder="Find a feature", label_visibility="collapsed").strip()
+    found = table[names.str.contains(wanted, case=False, regex=False)]
+    columns = {
+        "Rank": st.column_config.NumberColumn(width=50),
+        "Score": st.column_config.NumberColumn(format="%.3g", width=60),
+        "Above": st.column_config.CheckboxColumn(help="Above every score from shuffled labels", width=55),
+    }
+    show.table(found, "ranking", show.about(result), height=340, column_config=columns)
