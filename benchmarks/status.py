@@ -1,4 +1,4 @@
-"""Whether a prediction's status holds: the candidates' coverage, and how well unfamiliarity finds a class.
+"""Whether a prediction's status holds: how often `confident` is wrong, and how well unfamiliarity finds a class.
 
 Writes its tables into docs/predicting.md.
 """
@@ -6,46 +6,49 @@ Writes its tables into docs/predicting.md.
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from engine import Experiment, load
+from engine import Dataset, Experiment, load, predict
 from engine.evaluation.hiding import keep_per_class
 from engine.evaluation.inputs.features import Features
 from engine.evaluation.run import one_thread
 from engine.methods.base import class_numbers
-from engine.prediction.candidates import COVERAGE, class_candidates
-from engine.prediction.training import train, with_kept_labels
 from engine.prediction.unfamiliarity import unfamiliar_clusters, unfamiliarity
 
 from .measuring import hardware, names_asked, table, write_section
 
-LABELS = 5  # per class
-COVERED, COVERAGE_DRAWS = ("pbmc-chemistries", "lopit-plant", "crc", "wdbc"), 200
-SINGLE_CELLS, LEAVING_DRAWS = ("pbmc3k", "pbmc-sorted", "pbmc-chemistries", "tcells"), 10
+JUDGED, DRAWS = ("golub", "wdbc", "srbct", "pbmc-sorted", "colon", "crc", "breast"), 20
+SINGLE_CELLS, LEAVING_DRAWS, LABELS = ("pbmc3k", "pbmc-sorted", "pbmc-chemistries", "tcells"), 10, 5
 
 
-def coverage_row(key: str) -> list[str]:
-    data, draws = load(key), []
-    truth = class_numbers(data.Y)
-    for seed in range(COVERAGE_DRAWS):
-        few = with_kept_labels(data, Experiment("consensus", labels_per_class=LABELS, seed=seed))
-        training = train(few, Experiment("consensus", seed=seed), baselines=())
-        tested = np.flatnonzero(data.labelled & ~few.labelled)
-        allowed = class_candidates(training.scores, training.held_out, COVERAGE).allowed[tested]
-        covered, sizes = allowed[np.arange(len(tested)), truth[tested]], allowed.sum(axis=1)
-        right = training.scores[tested].argmax(axis=1) == truth[tested]
-        draws.append([covered.mean(), sizes.mean(), (sizes == 1).mean(), right.mean()])
-    covered, size, single, right = np.mean(draws, axis=0)
-    low = np.quantile(np.array(draws)[:, 0], 0.05)
-    classes = len(data.label_names)
-    return [f"`{key}`", str(classes), f"{right:.1%}", f"{covered:.1%}", f"{low:.0%}", f"{size:.2f}", f"{single:.0%}"]
+def judged(data: Dataset, per_class: int, seed: int) -> list[float]:
+    """Shares of the samples whose label was set aside: right, confident, confident and wrong, covered."""
+    found = predict(data, Experiment("consensus", labels_per_class=per_class, seed=seed))
+    assert found.set_aside is not None
+    rows = found.table.assign(truth=found.set_aside)[found.set_aside.notna()]
+    right, confident = rows["predicted"] == rows["truth"], rows["status"] == "confident"
+    covered = [truth in listed.split(";") for truth, listed in zip(rows["truth"], rows["candidates"], strict=True)]
+    warned = any(getattr(caution, "key", "") == "unreliable" for caution in found.cautions)
+    return [right.mean(), confident.mean(), (confident & ~right).mean(), float(np.mean(covered)), warned]
 
 
-def coverage() -> str:
-    header = ["data", "classes", "accuracy", "coverage", "in the worst 5% of draws, under", "mean set size", "single"]
+def confident() -> str:
+    rows = []
+    for key in JUDGED:
+        data = load(key)
+        means = np.array([np.mean([judged(data, count, seed) for seed in range(DRAWS)], axis=0) for count in (3, 5)])
+        rows.append([f"`{key}`", *(f"{100 * three:.1f} / {100 * five:.1f}" for three, five in means.T)])
+        print(*rows[-1], flush=True)
+    header = [
+        "data",
+        "right",
+        "confident",
+        "confident and wrong",
+        "truth among the candidates",
+        "draws with “do not rely”",
+    ]
     return (
-        f"{table(header, map(coverage_row, COVERED))}\n\n"
-        f"Means over {COVERAGE_DRAWS} draws of {LABELS} labels per class, with `consensus` and a coverage of "
-        f"{COVERAGE:.0%}, scored on all other labelled samples. *Single* is the share of sets with one candidate. "
-        f"{hardware()}"
+        f"{table(header, rows)}\n\n"
+        f"Percent of the unlabelled samples at 3 / 5 labels per class: means over {DRAWS} draws with `consensus`. "
+        f"The thresholds were chosen on these and seven more data sets, with other draws. {hardware()}"
     )
 
 
@@ -58,11 +61,11 @@ def left_out(key: str) -> np.ndarray:
     found, needless = [], []
     for seed in range(LEAVING_DRAWS):
         drawn = class_numbers(keep_per_class(data.Y, LABELS, np.random.default_rng(seed)))
-        needless.append(bool(unfamiliar_clusters(unfamiliarity(embedding.points, graph, drawn), graph, drawn < 0)))
+        needless.append(bool(unfamiliar_clusters(unfamiliarity(embedding.points, graph, drawn), graph, drawn >= 0)))
         for absent in classes:
             known = np.where(drawn == absent, -1, drawn)
             scores, tested = unfamiliarity(embedding.points, graph, known), (known < 0) & (truth >= 0)
-            inside, clusters = truth == absent, unfamiliar_clusters(scores, graph, known < 0)
+            inside, clusters = truth == absent, unfamiliar_clusters(scores, graph, known >= 0)
             auc = roc_auc_score(inside[tested], scores[tested])
             named = any(inside[members[:2]].any() for members in clusters[:3])
             found.append([auc, (scores[inside] > 1).mean(), (scores[tested & ~inside] > 1).mean(), named])
@@ -71,20 +74,18 @@ def left_out(key: str) -> np.ndarray:
 
 def leaving_out() -> str:
     rows = {f"`{key}`": left_out(key) for key in SINGLE_CELLS}
-    rows["mean"] = np.mean(list(rows.values()), axis=0)
     header = ["data", "AUC", "of the class, flagged", "of the others, flagged", "class suggested", "needless caution"]
-    cells = [[name, f"{row[0]:.3f}", *(f"{share:.1%}" for share in row[1:])] for name, row in rows.items()]
+    cells = [[name, f"{row[0]:.3f}", *(f"{share:.0%}" for share in row[1:])] for name, row in rows.items()]
     return (
         f"{table(header, cells)}\n\n"
         f"Each class of at least {LABELS + 3} cells is left out in turn, and the others have {LABELS} labels each; "
-        f"means over classes and {LEAVING_DRAWS} draws. *Class suggested* is how often the caution names one of its "
-        "cells, and *needless caution* how often it appears when every class has labels. The score's form was chosen "
-        f"on these data sets, with other draws. {hardware()}"
+        f"{LEAVING_DRAWS} draws. A *needless caution* is one with no class left out. The score's form was chosen on "
+        "these data sets, with other draws."
     )
 
 
 def main() -> None:
-    parts = {"coverage": coverage, "unfamiliarity": leaving_out}
+    parts = {"confident": confident, "unfamiliarity": leaving_out}
     for name in names_asked(__doc__, parts, "table") or parts:
         with one_thread():
             text = parts[name]()

@@ -1,9 +1,9 @@
 """Conformal prediction sets: the answers that cannot be ruled out at a stated coverage.
 
-An answer's shortfall is how far its score lies below the best. Of m held-out true answers, the
-⌈coverage · (m + 1)⌉-th smallest shortfall is the allowance, and every answer within it is a candidate.
-A model that is right more often than the coverage would need no allowance, and its toss-ups would pass for
-confident. So the allowance is never less than a share of the typical margin, which can only raise the coverage.
+An answer's nonconformity is how far its score lies below the best. Of m held-out true answers, the
+⌈coverage · (m + 1)⌉-th smallest is the threshold, and every answer within it is a candidate.
+A model that is right more often than the coverage would get a threshold of 0, and its toss-ups would pass for
+confident. So the threshold is never less than a share of the typical margin, which can only raise the coverage.
 """
 
 import math
@@ -45,21 +45,21 @@ def conformal_quantile(values: np.ndarray, share: float) -> float:
 
 def class_candidates(scores: np.ndarray, truth: np.ndarray, coverage: float) -> Candidates:
     """`truth` is a column: the class of each sample whose scores came from a fit that lacked it, or else NaN."""
-    shortfall = scores.max(axis=1, keepdims=True) - scores
+    nonconformity = scores.max(axis=1, keepdims=True) - scores
     held = np.flatnonzero(~np.isnan(truth[:, 0]))
-    allowance = conformal_quantile(shortfall[held, truth[held, 0].astype(int)], coverage)
-    toss_up = TOSS_UP * np.median(np.partition(shortfall, 1, axis=1)[:, 1])
-    return Candidates(shortfall <= max(allowance, toss_up), _sentence(len(held), coverage))
+    threshold = conformal_quantile(nonconformity[held, truth[held, 0].astype(int)], coverage)
+    toss_up = TOSS_UP * np.median(np.partition(nonconformity, 1, axis=1)[:, 1])
+    return Candidates(nonconformity <= max(threshold, toss_up), _sentence(len(held), coverage))
 
 
 def label_candidates(scores: np.ndarray, truth: np.ndarray, coverage: float) -> Candidates:
-    """Yes and no each get an allowance of their own: a rare label's many easy noes must not vouch for its yeses."""
-    shortfall = np.maximum(np.stack([2 * scores - 1, 1 - 2 * scores], axis=-1), 0)
-    held = [shortfall[..., answer][truth == answer] for answer in (0, 1)]
-    toss_up = TOSS_UP * np.median(shortfall.max(axis=-1))
+    """Yes and no each get a threshold of their own: a rare label's many easy noes must not vouch for its yeses."""
+    nonconformity = np.maximum(np.stack([2 * scores - 1, 1 - 2 * scores], axis=-1), 0)
+    held = [nonconformity[..., answer][truth == answer] for answer in (0, 1)]
+    toss_up = TOSS_UP * np.median(nonconformity.max(axis=-1))
     least = max(conformal_quantile(np.concatenate(held), coverage), toss_up)
-    allowances = [max(conformal_quantile(values, coverage), least) for values in held]
-    return Candidates(shortfall <= allowances, _sentence(min(map(len, held)), coverage))
+    thresholds = [max(conformal_quantile(values, coverage), least) for values in held]
+    return Candidates(nonconformity <= thresholds, _sentence(min(map(len, held)), coverage))
 
 
 def _percent(share: float) -> str:
@@ -68,7 +68,7 @@ def _percent(share: float) -> str:
 
 def _sentence(held: int, coverage: float) -> str:
     if not held:
-        return "With no held-out label to go by, no answer can be ruled out and no prediction counts as confident."
+        return "No held-out label speaks for these samples, so no answer can be ruled out and none is confident."
     most = held / (held + 1)
     if coverage > most:
         needed = math.ceil(round(coverage / (1 - coverage), 9))

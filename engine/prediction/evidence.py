@@ -1,6 +1,5 @@
 """What bags, protein pairs and a second file add to the predictions."""
 
-import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -10,19 +9,14 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from .. import progress
-from ..algorithms.bags import Bags
 from ..data.checks import other_scale
 from ..data.dataset import Dataset
 from ..errors import HalflabelError
-from ..evaluation.trial import Fitted, fit
-from ..methods import method_named
 from .forecast import expectation, on_unseen_proteins
 from .training import Training
 
 DRIVERS = 3
 CLEAR = 0.05  # the least support that singles an instance out
-HALVES, ROWS, BATCH = 8000, 100_000, 2000  # halves and instances to score in all, and halves to score at once
 
 
 @dataclass
@@ -37,8 +31,8 @@ class Evidence:
 
 def evidence_for(training: Training) -> Evidence:
     evidence = Evidence()
-    if training.dataset.bags is not None:
-        _add_instances(evidence, training)
+    if training.instance_scores is not None:
+        _add_instances(evidence, training, training.instance_scores)
     if training.both.pairs is not None:
         _add_proteins(evidence, training, training.both.pairs)
     if training.new:
@@ -46,16 +40,14 @@ def evidence_for(training: Training) -> Evidence:
     return evidence
 
 
-def _add_instances(evidence: Evidence, training: Training) -> None:
+def _add_instances(evidence: Evidence, training: Training, scores: np.ndarray) -> None:
     unlabelled = np.isnan(training.known[training.rows, 0])
     if not unlabelled.any():
         return
-    bags, ids = training.rows[unlabelled], np.array(training.asked.ids, dtype=object)[unlabelled].tolist()
-    # Among the unlabelled, a bag's halves would be each other's neighbours, and no label would reach them.
-    with progress.part(0, 2):
-        plain = fit(training.trial, method_named(training.experiment.method).labelled_only_model, training.values)
-    with progress.part(1, 2):
-        evidence.instances = instance_support(plain, bags, training.decisions.answer[bags, 0], ids)
+    owner = np.asarray(training.both.bags)
+    rows = np.flatnonzero(np.isin(owner, training.rows[unlabelled]))
+    speaking = scores[rows, training.decisions.answer[owner[rows], 0]]
+    evidence.instances = instance_support(speaking, owner[rows], training.both.ids)
     named = drivers(evidence.instances)
     evidence.columns["driven_by"] = [named.get(name, "") for name in training.asked.ids]
 
@@ -110,34 +102,13 @@ def _lacking(dataset: Dataset, new: Dataset) -> int:
     return len(features.columns) - len(features.spelled) if features and features.spelled is not None else 0
 
 
-def instance_support(fitted: Fitted, bags: np.ndarray, answers: np.ndarray, ids: Sequence[str]) -> pd.DataFrame:
-    """id, instance, support: how much more each instance adds to the score of its bag's answer than the others do.
+def instance_support(scores: np.ndarray, owner: np.ndarray, ids: Sequence[str]) -> pd.DataFrame:
+    """id, instance, support: how much more each instance speaks for its bag's answer than the bag's others do.
 
-    Every bag is cut into two random halves, again and again. With Z saying which half held each instance (±1)
-    and d how much higher that half scored, support is the ridge solution of Z·support = d. Scoring instances
-    alone would mislead: a lone instance resembles no bag that the model has met.
     `instance` counts a bag's rows from 1, in the order of the file. The best of each bag come first.
     """
-    chosen: Bags = fitted.X[bags]
-    owner, rng = chosen.owner, np.random.default_rng(0)
-    place = np.arange(len(owner)) - chosen.starts[owner]
-    cuts = int(np.clip(min(HALVES // (2 * len(chosen)), ROWS // len(owner)), 4, 64))
-    Z, d = np.empty((cuts, len(owner))), np.empty((cuts, len(chosen)))
-    for row in Z:
-        row[np.lexsort((rng.random(len(owner)), owner))] = np.where(place % 2, 1, -1)
-    batches = np.array_split(np.arange(cuts), min(cuts, math.ceil(2 * cuts * len(chosen) / BATCH)))
-    for done, batch in enumerate(batches):
-        sides = [(Z[cut] == side) | (chosen.sizes[owner] == 1) for cut in batch for side in (1, -1)]
-        sizes = np.concatenate([np.bincount(owner[side]) for side in sides])
-        halves = Bags(np.vstack([chosen.instances[side] for side in sides]), sizes.cumsum() - sizes)
-        with progress.part(done, len(batches)):
-            scores = fitted.widen(fitted.estimator.scores(halves)).reshape(len(batch), 2, len(chosen), -1)
-        d[batch] = (scores[:, 0] - scores[:, 1])[:, np.arange(len(chosen)), answers]
-    support = np.empty(len(owner))
-    for bag, (start, size) in enumerate(zip(chosen.starts, chosen.sizes, strict=True)):
-        z = Z[:, start : start + size]
-        weights = z.T @ np.linalg.solve(z @ z.T + np.eye(cuts), d[:, bag])
-        support[start : start + size] = weights - weights.mean()
+    by_bag = pd.Series(scores).groupby(owner)
+    support, place = scores - by_bag.transform("mean").to_numpy(), by_bag.cumcount().to_numpy()
     frame = pd.DataFrame({"id": np.array(ids, dtype=object)[owner], "instance": place + 1, "support": support})
     return frame.iloc[np.lexsort((-support, owner))].reset_index(drop=True)
 

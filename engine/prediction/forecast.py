@@ -1,36 +1,85 @@
 """How well predictions will do: cross-validation on the known labels, by `run` itself."""
 
 import dataclasses
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from ..data.dataset import Dataset
-from ..evaluation.experiment import Experiment
-from ..evaluation.judging.verdict import PHRASES, verdict
+from ..data.proteins.families import single_families
+from ..data.receipt import some
+from ..errors import HalflabelError
+from ..evaluation.experiment import OPTIONS, Experiment
+from ..evaluation.judging.verdict import PHRASES
 from ..evaluation.metrics import METRICS
 from ..evaluation.result import Result
 from ..evaluation.run import run
 from ..evaluation.splits.samples import units
 from ..methods.baselines import BASELINES
 
+MANY, FOLDS_FOR_MANY = 1000, 3  # with so many labels, a fit on two thirds of them is nearly as good as on four fifths
 
-def cross_validate(dataset: Dataset, truth: np.ndarray, experiment: Experiment, baselines: Collection[str]) -> Result:
-    """One pass of folds, so that every labelled sample is predicted once by a fit that lacks its label."""
-    available = len(np.unique(units(dataset)[~np.isnan(truth).all(axis=1)]))
+
+def testable(dataset: Dataset, truth: np.ndarray) -> tuple[Dataset, str]:
+    """The data set without the ties that leave nothing to hold out, and whom its forecast is then for."""
+    labelled, scope = ~np.isnan(truth).all(axis=1), []
+    if dataset.groups is not None and _only_within(dataset.groups, truth, dataset.kind.multilabel):
+        column = dataset.recipe.group if dataset.recipe else ""
+        names = dict.fromkeys(np.array(dataset.annotations[column])[labelled]) if column in dataset.annotations else {}
+        whom = f"{column} {some(names)}" if names else "the labelled groups"
+        scope.append(
+            f"Too few groups have labels to hold one out, so samples were held out within them. The estimate is for "
+            f"{whom}: expect less of others."
+        )
+        dataset = dataclasses.replace(dataset, groups=None)
+    if single_families(dataset) is not None and not _can_split(units(dataset), truth, dataset.kind.multilabel):
+        scope.append("Too few families have labels to hold any out, so the estimate is only for their homologues.")
+        dataset = dataclasses.replace(dataset, proteins=None)
+    if not dataset.kind.multilabel and not _can_split(units(dataset), truth, False):
+        counts = (truth == 1).sum(axis=0)
+        raise HalflabelError(
+            "A test takes two classes with two labels each."
+            if (counts >= 2).sum() < 2
+            else "Each class's labels lie in one group, or are copies of one sample, so nothing can tell a difference "
+            "between classes from one between groups. Label samples of other groups."
+        )
+    return dataset, " ".join(scope)
+
+
+def _can_split(groups: np.ndarray, truth: np.ndarray, multilabel: bool) -> bool:
+    """Whether two classes, or one of several labels, can be on both sides of a split that keeps groups whole."""
+    return sum(len(np.unique(groups[column == 1])) > 1 for column in truth.T) >= (1 if multilabel else 2)
+
+
+def _only_within(groups: np.ndarray, truth: np.ndarray, multilabel: bool) -> bool:
+    """Where each group is of one class, a test within groups would only show that groups differ."""
+    rows, classes = np.nonzero(truth == 1)
+    mixed = len(np.unique(np.column_stack([groups[rows], classes]), axis=0)) > len(np.unique(groups[rows]))
+    return mixed and not _can_split(groups, truth, multilabel)
+
+
+def cross_validate(dataset: Dataset, truth: np.ndarray, experiment: Experiment, in_view: bool) -> Result:
+    """One pass of folds, so that every labelled sample is predicted once by a fit that lacks its label.
+
+    `in_view` holds out labels but no rows. All folds and the final fit then share the work that needs no label.
+    """
+    labelled = ~np.isnan(truth).all(axis=1)
+    available = len(np.unique(units(dataset)[labelled]))
     if not dataset.kind.multilabel:
         # A fold that lacks classes scores guessing below chance. So each gets every class of three or more labels,
         # and two classes in any case.
         counts = np.sort(np.append(0, (truth == 1).sum(axis=0)))
         available = int(min(available, counts[-2], *counts[counts >= 3]))
-    folds = max(2, min(experiment.folds, available))
-    folded = dataclasses.replace(experiment, split="folds", folds=folds, repeats=1)
-    return run(dataset, folded, detailed=False, only=baselines)
+    if labelled.sum() >= MANY and experiment.folds == OPTIONS["folds"].default:
+        available = min(available, FOLDS_FOR_MANY)
+    folded = dataclasses.replace(experiment, split="folds", folds=max(2, min(experiment.folds, available)), repeats=1)
+    return run(dataset, folded, detailed=False, only=BASELINES, in_view=in_view)
 
 
 def on_unseen_proteins(dataset: Dataset, experiment: Experiment) -> Result:
-    unseen = dataclasses.replace(experiment, split="unseen", test_size=0.2, repeats=3)
+    repeats = 1 if dataset.labelled.sum() >= MANY else 3
+    unseen = dataclasses.replace(experiment, split="unseen", test_size=0.2, repeats=repeats)
     return run(dataset, unseen, detailed=False, only=BASELINES)
 
 
@@ -66,18 +115,9 @@ def expectation(forecast: Result | None, where: str = "held-out known labels") -
     best = max(plain, key=plain.__getitem__)
     low, high = f"{method.min():.2f}", f"{method.max():.2f}"
     spread = f"in all {len(method)} splits" if low == high else f"({low} to {high} over {len(method)} splits)"
+    if len(method) == 1:
+        spread = "in one split"
     return (
         f"{METRICS[forecast.main_metric].name} on {where} was {method.mean():.2f} {spread}. "
         f"Guessing scored {guessing.mean():.2f}, and {PHRASES[best]} {plain[best]:.2f}."
     )
-
-
-def forecast_cautions(forecast: Result | None) -> list[str]:
-    if forecast is None:
-        return []
-    found = verdict(forecast)
-    sentences = [found.caution] if found.caution else []
-    if (lead := found.differences["no-skill"]).finding != "better":
-        why = "The method's lead over guessing could be luck" if lead.mean > 0 else "The method did not beat guessing"
-        sentences.insert(0, f"{why}, so do not rely on these predictions, even the confident ones.")
-    return sentences

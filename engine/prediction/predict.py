@@ -10,19 +10,21 @@ from scipy import sparse
 
 from .. import progress
 from ..algorithms.embedding.genes import looks_like_counts
-from ..cache import cached_property
 from ..data.dataset import Dataset
 from ..data.receipt import some
 from ..evaluation.experiment import Experiment
 from ..evaluation.result import Result
 from ..evaluation.run import one_thread
+from ..findings.markers import Classified
+from ..findings.values import COUNTS_NOTE
 from . import suggestions
 from .calibration import calibrate, uncalibrated
-from .candidates import COVERAGE, checked_coverage, class_candidates, label_candidates
+from .candidates import COVERAGE, checked_coverage
+from .classified import classified, column_cautions
 from .evidence import evidence_for
-from .forecast import confusions, expectation, forecast_cautions, recalls
+from .forecast import confusions, expectation, recalls
 from .labelling import PAGE_LABELS, LabelEdit, with_edits, with_kept_labels
-from .markers import COUNTS_NOTE, marker_table
+from .status import status_of
 from .table import answers, own_labels, with_status
 from .training import Training, train
 from .unfamiliarity import unfamiliar_clusters, unfamiliarity
@@ -50,18 +52,12 @@ class Prediction:
     instances: pd.DataFrame  # for bags without a label: id, instance, support
     notes: tuple[str, ...]
     training: Training = field(repr=False)
+    classified: Classified = field(repr=False)  # the first file's samples with their classes, for the findings
 
-    @cached_property
+    @property
     def markers(self) -> pd.DataFrame:
-        """Each class's features from the most raised to the most lowered, over its known and predicted members."""
-        training, dataset = self.training, self.training.dataset
-        final = np.where(np.isnan(training.known), training.decisions.answer, training.known)
-        members = final == (1 if dataset.kind.multilabel else np.arange(len(training.labels)))
-        # An unfamiliar sample was given a class only because there had to be one.
-        unfamiliar = (self.table["status"] == "unfamiliar").to_numpy().reshape(len(training.rows), -1)
-        members[training.rows] &= ~(unfamiliar & np.isnan(training.known[training.rows]))
-        X = training.both.sample_features
-        return marker_table(X, members, training.labels, dataset.feature_names, dataset.symbols)
+        """Each class's features from the most raised to the most lowered, with tests on the known labels."""
+        return self.classified.markers().table
 
 
 def predict(
@@ -90,19 +86,16 @@ def predict(
         with progress.part(3, 4):
             strangeness, clusters = _strangers(training)
         calibration = calibrate(training.decisions, training.known, training.fold)
-    sets = label_candidates if dataset.kind.multilabel else class_candidates
-    # On another scale, held-out labels rule nothing out.
-    held_out = training.held_out if evidence.same_scale else np.full(training.known.shape, np.nan)
-    candidates = sets(training.scores, held_out, coverage)
-    candidates_mean = candidates.sentence
+        status = status_of(training, coverage, evidence.same_scale)
+    candidates_mean = status.sentence
     if evidence.unlike_held_out:
         calibration = uncalibrated(evidence.unlike_held_out)
         candidates_mean += f" Bear in mind that {evidence.unlike_held_out}."
-    cautions = (*evidence.cautions, *forecast_cautions(training.forecast), *dataset.cautions)
+    cautions = (*evidence.cautions, *status.cautions, *dataset.cautions)
     forecast, calibrated = training.forecast, calibration.probability is not None
     confidence = training.decisions.margin if calibration.probability is None else calibration.probability
     plain = answers(training, confidence).assign(**evidence.columns)
-    table = with_status(plain, training, candidates, strangeness)
+    table = with_status(plain, training, status.allowed, strangeness)
     # Only a fit that lacked a label may doubt it.
     multilabel, tested = dataset.kind.multilabel, (training.held_out, training.decisions.answer, training.labels)
     learnable = plain["known"].notna() if multilabel else plain["known"].isin(training.labels)
@@ -118,13 +111,14 @@ def predict(
         recall=recalls(*tested, multilabel),
         confusions=pd.DataFrame() if multilabel else confusions(*tested),
         set_aside=aside if aside.notna().any() else None,
-        expect=" ".join([expectation(forecast), *evidence.expect]),
-        cautions=tuple(dict.fromkeys([*cautions, *_about_clusters(training, clusters)])),
+        expect=" ".join(filter(None, [expectation(forecast), training.scope, *evidence.expect])),
+        cautions=tuple(dict.fromkeys([*cautions, *column_cautions(training), *_about_clusters(training, clusters)])),
         label_next=_next(training, table[[*plain, "runner_up", "status"]], clusters),
         check_labels=_doubts(checkable, calibrated),
         instances=evidence.instances,
         notes=(*_about_labels(experiment, training, table["predicted"], aside), *_notes(training)),
         training=training,
+        classified=classified(training, strangeness > 1, edits),
     )
 
 
@@ -135,7 +129,7 @@ def _strangers(training: Training) -> tuple[np.ndarray, list[np.ndarray]]:
     classes = np.where(labelled, 0 if training.dataset.kind.multilabel else training.known[:, 0], -1).astype(int)
     graph, rows = training.embedding.graph.weights, training.rows
     scores = unfamiliarity(training.embedding.points, graph, classes)
-    clusters = unfamiliar_clusters(scores, graph, ~labelled & (np.arange(len(labelled)) >= rows[0]))
+    clusters = unfamiliar_clusters(scores, graph, labelled, np.arange(len(labelled)) >= rows[0])
     return scores, [members - rows[0] for members in clusters[:MOST_CLUSTERS]]
 
 
@@ -195,6 +189,6 @@ def _notes(training: Training) -> tuple[str, ...]:
     if gaps := int((~np.isfinite(X.data if sparse.issparse(X) else X)).sum()):
         filled = "the training data's median" if training.dataset.imputation == "median" else "a low value"
         notes.append(f"{gaps:,} missing feature values were replaced by {filled}.")
-    if looks_like_counts(training.both.sample_features):
+    if looks_like_counts(training.dataset.sample_features):
         notes.append(COUNTS_NOTE)
     return (*notes, *training.notes)

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from ..data.dataset import Dataset
-from .candidates import Candidates
 from .training import Training
 
 STATUSES = ("confident", "ambiguous", "unfamiliar")
@@ -25,11 +24,11 @@ def answers(training: Training, confidence: np.ndarray) -> pd.DataFrame:
 
 
 def with_status(
-    table: pd.DataFrame, training: Training, candidates: Candidates, unfamiliarity: np.ndarray
+    table: pd.DataFrame, training: Training, allowed: np.ndarray, unfamiliarity: np.ndarray
 ) -> pd.DataFrame:
     """Adds final, runner_up, status, candidates, unfamiliarity, and the scores."""
     rows, labels = training.rows, training.labels
-    scores, allowed = training.scores[rows], candidates.allowed[rows]
+    scores, allowed = training.scores[rows], allowed[rows]
     several = (allowed.sum(axis=-1) > 1).ravel()
     if training.asked.kind.multilabel:
         predicted, named_scores = table["predicted"].to_numpy(), {"score": scores.ravel()}

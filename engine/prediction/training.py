@@ -1,7 +1,6 @@
 """The method fitted on every known label, with a score for each sample from a fit that lacked its label."""
 
 import dataclasses
-from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +9,7 @@ from .. import progress
 from ..algorithms.embedding import Embedding
 from ..data.build.combining import stacked
 from ..data.dataset import Dataset
-from ..errors import HalflabelError
+from ..errors import HalflabelError, plain
 from ..evaluation.experiment import Experiment
 from ..evaluation.inputs.features import Features
 from ..evaluation.result import Result
@@ -18,10 +17,9 @@ from ..evaluation.run import check, values_for
 from ..evaluation.trial import Trial, fit, learnable
 from ..methods import method_named
 from ..methods.base import class_numbers
-from ..methods.baselines import BASELINES
 from ..methods.parameters import Value
 from .calibration import Decisions
-from .forecast import cross_validate, out_of_fold
+from .forecast import cross_validate, out_of_fold, testable
 from .labelling import with_kept_labels as with_kept_labels
 
 
@@ -37,12 +35,15 @@ class Training:
     trial: Trial
     values: dict[str, Value]
     forecast: Result | None
+    untested: str  # why there is no forecast
+    scope: str  # whom the forecast is for, if not for all samples like the labelled ones
     known: np.ndarray  # the labels that the fit had, in the shape of `Decisions.answer`; NaN is unknown
     scores: np.ndarray
     decisions: Decisions
     fold: np.ndarray  # the fold that held the sample out, or -1
     components: bool  # whether the method saw those in place of the features
     notes: list[str]
+    instance_scores: np.ndarray | None  # for bags: the rows of `both.X` by classes
 
     @property
     def asked(self) -> Dataset:
@@ -60,42 +61,41 @@ class Training:
 
     @property
     def held_out(self) -> np.ndarray:
-        """`known`, where it tested the scores. A class's only example tests nothing: no fit without it knows it."""
-        tested = (self.fold >= 0)[:, None]
+        """`known`, where it tested the scores. A class within one fold tests nothing: no fit without it knows it."""
+        tested = self.fold >= 0
         if not self.dataset.kind.multilabel:
-            classes, counts = np.unique(self.known, return_counts=True)
-            tested &= np.isin(self.known, classes[counts > 1])
-        return np.where(tested, self.known, np.nan)
+            found = np.unique(np.column_stack([self.known[:, 0], self.fold])[tested], axis=0)
+            classes, folds = np.unique(found[:, 0], return_counts=True)
+            tested &= np.isin(self.known[:, 0], classes[folds > 1])
+        return np.where(tested[:, None], self.known, np.nan)
 
     @property
     def embedding(self) -> Embedding:
         return self.trial.features.embedding
 
 
-def train(
-    dataset: Dataset, experiment: Experiment, new: Dataset | None = None, baselines: Collection[str] = BASELINES
-) -> Training:
-    given = dataset
-    if not new or method_named(experiment.method).sees_test:
-        dataset = _with_unlabelled_in_view(dataset)
-    both, n = _joined(dataset, new), dataset.n_samples
+def train(dataset: Dataset, experiment: Experiment, new: Dataset | None = None) -> Training:
+    both, n, method = _joined(dataset, new), dataset.n_samples, method_named(experiment.method)
     check(both, experiment)
-    truth, notes = _labels_to_learn(dataset), []
+    truth, forecast, untested, scope = _labels_to_learn(dataset), None, "", ""
+    # Held-out samples stand where the predicted ones will: among the unlabelled that the fit sees, or outside.
+    in_view = method.sees_test or not (new or dataset.labelled.all())
+    tested = dataset
     try:
         with progress.part(0, 2):
-            forecast = cross_validate(dataset, truth, experiment, baselines)
+            tested, scope = testable(dataset, truth)
+            forecast = cross_validate(tested, truth, experiment, in_view)
     except HalflabelError as error:  # labels that cannot be split can still be learned from
-        forecast = None
-        notes.append(f"The predictions could not be tested. {error}")
+        untested = plain(error)
 
     seed = int(np.random.default_rng([experiment.seed, 2]).integers(2**31))
-    trial = Trial(Features.of(dataset), np.arange(n), truth, np.arange(0), seed)
+    trial = Trial(Features.of(tested), np.arange(n), truth, np.arange(0), seed)
     with progress.part(2, 4):
         values, _ = values_for(trial, experiment)
     if new:  # they stand where `run` has its test samples, and take no part in preprocessing or tuning
         trial = dataclasses.replace(trial, features=Features.of(both), test=np.arange(n, both.n_samples))
     with progress.part(3, 4):
-        fitted = fit(trial, method_named(experiment.method).model, values)
+        fitted = fit(trial, method.model, values)
     scores, fold = fitted.scores(np.arange(both.n_samples)).astype(float), np.full(both.n_samples, -1)
     if forecast:
         samples, folds, held_out = out_of_fold(dataset, forecast)
@@ -104,35 +104,26 @@ def train(
     known = np.pad(truth, [(0, both.n_samples - n), (0, 0)], constant_values=np.nan)
     if not dataset.kind.multilabel:
         known = np.where(np.isnan(known[:, :1]), np.nan, class_numbers(known)[:, None])
-    decisions, notes = Decisions.of(scores, dataset.kind.multilabel), notes + fitted.notes
-    components = bool(fitted.representation.components)
+    by_instance = getattr(fitted.estimator, "instance_scores", None)
     return Training(
-        given,
-        dataset,
-        new,
-        both,
-        experiment,
-        trial,
-        values,
-        forecast,
-        known,
-        scores,
-        decisions,
-        fold,
-        components,
-        notes,
+        given=dataset,
+        dataset=dataset,
+        new=new,
+        both=both,
+        experiment=experiment,
+        trial=trial,
+        values=values,
+        forecast=forecast,
+        untested=untested,
+        scope=scope,
+        known=known,
+        scores=scores,
+        decisions=Decisions.of(scores, dataset.kind.multilabel),
+        fold=fold,
+        components=fitted.representation.components,
+        notes=fitted.notes,
+        instance_scores=fitted.widen(by_instance(fitted.X)) if by_instance and dataset.kind.bags else None,
     )
-
-
-def _with_unlabelled_in_view(dataset: Dataset) -> Dataset:
-    """A fold holds out a donor's labels, but not its unlabelled samples, which the final fit sees as well.
-
-    All folds then see the same rows, and share the work that needs no label.
-    """
-    if dataset.groups is None or dataset.labelled.all():
-        return dataset
-    alone = dataset.groups.max() + 1 + np.arange(dataset.n_samples)
-    return dataclasses.replace(dataset, groups=np.where(dataset.labelled, dataset.groups, alone))
 
 
 def _labels_to_learn(dataset: Dataset) -> np.ndarray:

@@ -2,11 +2,14 @@ import dataclasses
 
 import numpy as np
 import pytest
+from sklearn.metrics import confusion_matrix, recall_score
 
-from engine import Experiment, HalflabelError, load, predict
+from engine import Experiment, HalflabelError, load, load_like, predict
 from engine.evaluation.inputs.features import Features
 from engine.evaluation.trial import Trial, fit
 from engine.methods import METHODS
+from engine.prediction.labelling import LabelEdit
+from engine.storage.export import as_table
 
 from ..made_up import made_up
 
@@ -39,7 +42,8 @@ def test_a_known_label_is_predicted_by_a_fit_that_lacked_it():
     memorising = Experiment("sml-svm", settings={"C": 1000, "gamma": 10})
     found = predict(noise, memorising)
     assert (found.table["known"] == found.table["predicted"]).mean() < 0.65
-    assert "lead over guessing could be luck, so do not rely on these predictions" in found.cautions[0]
+    assert "lead over guessing could be chance, so do not rely on these predictions" in found.cautions[0]
+    assert "confident" not in set(found.table["status"])
 
 
 def test_no_label_is_hidden_whatever_the_experiment_says():
@@ -96,12 +100,56 @@ def test_new_samples_on_other_features_are_refused():
         predict(made_up(), Experiment("dawha"), new=made_up(features=5))
 
 
-def test_labels_that_cannot_be_split_still_give_predictions_but_no_forecast():
-    data = blanked(made_up(signal=4.0, groups=np.zeros(90, int)), slice(60, None))
-    found = predict(data, Experiment("dawha"))
-    assert found.forecast is None and found.check_labels.empty
-    assert "could not be tested" in found.notes[0]
-    assert (found.table["predicted"][60:] == classes_of(made_up())[60:]).mean() > 0.9
+def test_labels_from_one_donor_are_held_out_within_it_and_the_estimate_says_for_whom():
+    table = as_table(blanked(made_up(signal=4.0), slice(30, None))).assign(donor=np.repeat(["D1", "D2", "D3"], 30))
+    found = predict(load(table, group="donor"), Experiment("dawha"))
+    assert "The estimate is for donor D1" in found.expect and found.recall["held_out"].sum() == 30
+    assert (found.table["status"][30:] == "confident").mean() > 0.7
+
+
+def test_one_donor_per_class_still_gives_predictions_but_no_forecast_and_says_why():
+    data = made_up(signal=4.0)
+    found = predict(
+        blanked(dataclasses.replace(data, groups=data.Y.argmax(axis=1)), slice(60, None)), Experiment("dawha")
+    )
+    assert found.forecast is None and found.check_labels.empty and "confident" not in set(found.table["status"])
+    assert found.cautions[0].key == "untested" and "in one group" in found.cautions[0]
+    assert (found.table["predicted"][60:] == classes_of(data)[60:]).mean() > 0.9
+
+
+@pytest.mark.parametrize("task", ["classes", "multilabel"])
+@pytest.mark.parametrize(("per_class", "hide"), [(3, 0), (0, 0.5)])
+def test_a_trial_hides_labels_from_the_fit_and_never_from_final(task, per_class, hide):
+    data, experiment = made_up(task, n=40, signal=0.5), Experiment("sml-svm", labels_per_class=per_class, folds=2)
+    found = predict(data, experiment, hide=hide)
+    own = data.Y.ravel() if task == "multilabel" else classes_of(data)
+    aside = found.table["known"].isna()
+    assert found.table["final"].tolist() == own.tolist() and (found.table["predicted"] != own)[aside].any()
+    assert found.set_aside.dropna().tolist() == own[aside].tolist() and "This is a trial" in found.notes[0]
+
+
+def test_the_page_s_labels_always_reach_the_fit_and_final_prefers_the_file_s():
+    data = blanked(made_up(n=40), slice(30, None))
+    edits = [LabelEdit(1, name, "a", 1, "lasso") for name in data.ids[20:35]]
+    found = predict(data, Experiment("dawha", labels_per_class=3), edits=edits)
+    assert found.table["known"][20:35].notna().all() and found.training.given.labelled.sum() == 35
+    assert found.table["final"][:35].tolist() == [*classes_of(data)[:30], *"aaaaa"]
+    assert "Labels given in the page are used for 5 samples, beside those of 30 in the file." in found.notes
+
+
+def test_a_second_file_keeps_its_own_label_of_a_class_that_the_first_lacks():
+    data, new = load(as_table(made_up(signal=4.0))), as_table(made_up(n=12, signal=4.0, seed=1))
+    new.loc[:3, "label"], new.loc[10:, "label"] = "c", ""
+    found = predict(data, Experiment("dawha"), new=load_like(data, new))
+    assert found.table["final"][:10].tolist() == new["label"][:10].tolist() and found.set_aside is None
+    assert "c" not in set(found.check_labels["known"]) and any("never predicted: c" in said for said in found.cautions)
+
+
+def test_recall_and_confusions_are_those_of_the_held_out_predictions():
+    found = predict(blanked(made_up(classes=3, signal=1.5), slice(60, None)), Experiment("dawha"))
+    known, predicted = found.table["known"][:60], found.table["predicted"][:60]
+    assert found.confusions.to_numpy().tolist() == confusion_matrix(known, predicted).tolist()
+    assert found.recall["recall"].tolist() == pytest.approx(recall_score(known, predicted, average=None))
 
 
 def test_a_class_with_one_example_keeps_its_label_and_is_named():

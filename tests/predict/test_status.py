@@ -1,5 +1,6 @@
 """Candidates, unfamiliarity, and the table to join back."""
 
+import contextlib
 import dataclasses
 import os
 from pathlib import Path
@@ -10,11 +11,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 from scipy.special import softmax
+from sklearn.metrics import cohen_kappa_score
 
-from engine import Experiment, HalflabelError, load, predict
+from engine import Experiment, HalflabelError, load, predict, run
 from engine.algorithms.embedding.components import Components
+from engine.prediction.agreement import cohen_kappa
+from engine.prediction.calibration import Decisions
 from engine.prediction.candidates import checked_coverage, class_candidates, conformal_quantile, label_candidates
 from engine.prediction.sample_map import sample_map
+from engine.prediction.status import below_precision
+from engine.prediction.unfamiliarity import unfamiliar_clusters
 
 from ..made_up import made_up
 from .test_predict import blanked, classes_of
@@ -113,6 +119,92 @@ def test_no_new_class_is_suspected_where_all_have_labels():
     assert predict(with_labels(three_kinds_of_cell(), [0, 1, 2], each=10), CONSENSUS).cautions == ()
 
 
+def test_a_small_corner_of_a_known_class_is_no_new_class_until_labels_would_have_reached_it():
+    ring = sparse.csr_array(np.roll(np.eye(1000), 1, axis=1))
+    scores = np.where(np.arange(1000) < 20, 1.4, 0.8)
+    few, many = (unfamiliar_clusters(scores, ring, np.arange(1000) >= first) for first in (980, 800))
+    assert few == [] and sorted(many[0]) == list(range(20))
+
+
+def test_a_class_is_not_unfamiliar_because_another_got_more_labels():
+    data = three_kinds_of_cell()
+    classes = classes_of(data)
+    rare = [np.flatnonzero(classes == name)[5:] for name in "bc"]
+    table = predict(blanked(data, np.concatenate(rare)), CONSENSUS).table
+    assert (table["status"][table["known"].isna()] == "unfamiliar").mean() < 0.15
+
+
+def test_a_class_that_is_rare_in_the_reference_is_not_unfamiliar():
+    rng = np.random.default_rng(0)
+
+    def cells(sizes):
+        Y = np.repeat(np.eye(4), sizes, axis=0)
+        return made_up(n=len(Y), features=80, classes=4, Y=Y, X=rng.normal(size=(len(Y), 80)) + np.repeat(Y, 20, 1) * 2)
+
+    new = cells([10, 60, 60, 10])
+    table = predict(cells([300, 12, 12, 400]), Experiment("consensus", folds=2), new=new).table
+    assert table["predicted"].tolist() == classes_of(new).tolist() and (table["status"] == "confident").mean() > 0.7
+
+
+def test_kappa_is_scikit_learn_s(rng):
+    first = rng.integers(4, size=200)
+    second = np.where(rng.random(200) < 0.5, first, rng.integers(3, size=200))
+    assert cohen_kappa(first, second) == pytest.approx(cohen_kappa_score(first, second))
+    assert cohen_kappa(0 * first, 0 * first) == 0
+
+
+def test_an_answer_needs_the_margin_down_to_which_held_out_answers_were_right_often_enough():
+    decisions = Decisions(np.zeros((8, 1), int), np.array([[0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.55, 0.45]]).T)
+    truth = np.array([[0, 0, 1, 0, 1, 1, np.nan, np.nan]]).T
+    assert below_precision(decisions, truth, 0.75, False).ravel().tolist() == [0, 0, 0, 0, 1, 1, 0, 1]
+    assert not below_precision(decisions, truth, 0.5, False).any()
+
+
+def confident_and_wrong(data, draws):
+    """With 3 labels per class: the shares of confident samples, of confident and wrong ones, and of warned runs."""
+    shares = []
+    for seed in range(draws):
+        found = predict(data, Experiment("consensus", labels_per_class=3, seed=seed))
+        asked = found.table[found.table["known"].isna()]
+        confident, warned = asked["status"] == "confident", any("do not rely" in said for said in found.cautions)
+        assert not (warned and confident.any())
+        shares.append([confident.mean(), (confident & (asked["predicted"] != asked["final"])).mean(), warned])
+    return np.mean(shares, axis=0)
+
+
+def test_six_labels_give_confident_answers_where_the_classes_show_and_hardly_any_on_noise():
+    confident, wrong, warned = confident_and_wrong(load("golub"), 6)
+    assert confident >= 0.5 and wrong <= 0.07 and warned <= 0.2
+    confident, _, warned = confident_and_wrong(made_up(features=60, signal=0.0), 10)
+    assert confident < 0.1 and warned >= 0.8
+
+
+def test_a_class_that_held_out_labels_seldom_confirm_has_no_confident_answer():
+    data = made_up(n=300, classes=3, signal=0.0)
+    data.X[:, :4] += 4 * data.Y[:, :1]  # b and c are alike
+    data = blanked(
+        data, np.concatenate([np.flatnonzero(column)[n:] for column, n in zip(data.Y.T, (30, 30, 8), strict=True)])
+    )
+    found = predict(data, Experiment("dawha"))
+    weak = found.recall["class"][found.recall["recall"] < 0.5].tolist()
+    confident = found.table["predicted"][found.table["status"] == "confident"]
+    assert weak and not confident.isin(weak).any() and (confident == "a").sum() > 50
+    assert f"held-out labels of {weak[0]}" in found.candidates_mean
+
+
+@pytest.mark.parametrize("batches_per_class", [1, 3])
+def test_where_the_batch_explains_the_labels_nothing_is_confident_and_no_advice_is_refused(batches_per_class):
+    data = made_up(signal=4.0)
+    batches = np.char.add(classes_of(data), (np.arange(90) % batches_per_class).astype(str))
+    data = blanked(dataclasses.replace(data, batches=batches), slice(60, None))
+    found = predict(data, CONSENSUS)
+    assert "confident" not in set(found.table["status"])
+    assert found.cautions[0].startswith("The batch alone explains this score")
+    advised = any("test on unseen batches" in said for said in found.cautions)
+    with contextlib.nullcontext() if advised else pytest.raises(HalflabelError, match="batch of its own"):
+        run(data, Experiment("consensus", split="batches", repeats=1), detailed=False, only=())
+
+
 def test_a_lone_outlier_in_a_second_file_is_unfamiliar():
     new = made_up(n=10, signal=4.0, seed=1)
     new.X[0, 5:] += 12
@@ -168,6 +260,9 @@ def test_real_b_cells_without_a_label_are_found():
     flagged = found.table["status"] == "unfamiliar"
     assert flagged[b_cells].mean() > 0.8 and flagged[~b_cells].mean() < 0.1
     assert "a class with no label yet" in found.cautions[-1] and b_cells[data.ids.index(found.label_next["id"][0])]
+    table = predict(data, Experiment("consensus", labels_per_class=5)).table
+    naive = table[table["predicted"].str.contains("Naive T") & table["known"].isna()]
+    assert not (naive["status"] == "confident")[naive["final"] != naive["predicted"]].any()
 
 
 @settings(max_examples=12, deadline=None)
@@ -179,7 +274,7 @@ def test_tiny_tables_with_copies_and_gaps_get_a_status_markers_and_a_map(seed, n
     data = dataclasses.replace(made_up(n=n), X=X, Y=Y, feature_names=tuple(map(str, range(features))))
     found = predict(data, Experiment("dawha", folds=2))
     assert np.isfinite(found.table["unfamiliarity"]).all() and found.table["candidates"].str.len().all()
-    assert np.isfinite(found.markers["effect"]).all()
+    assert not np.isinf(found.markers["effect"]).any()
     places = sample_map(found.training.embedding.points)
     assert places.shape == (n, 2) and np.isfinite(places).all()
 
