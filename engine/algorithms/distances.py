@@ -9,6 +9,7 @@ from ..cache import cached
 
 BLOCK_CELLS = 1_000_000  # distances held at once where the whole matrix is not needed
 FADED = 40  # a similarity below exp(-FADED) counts as that
+WIDE = 20  # features; with more, a row's distance from the centre is mostly noise
 FAR = 1e15  # larger offsets count as this, so that sums of their squares fit in float32
 
 
@@ -92,6 +93,15 @@ def median_squared_distance(X: np.ndarray) -> float:
     if len(rows) < 2:
         return 1.0
     return float(np.median(squared_distances(rows, rows)[~np.tri(len(rows), dtype=bool)])) or 1.0
+
+
+def directions(X: np.ndarray, like: np.ndarray) -> np.ndarray:
+    """Wide rows as seen from the mean of `like`, scaled to length 1. Narrow ones stay as they are."""
+    if X.shape[1] <= WIDE:
+        return X
+    X = X - like.mean(axis=0)
+    X /= np.maximum(np.sqrt(np.einsum("ij,ij->i", X, X)), np.finfo(X.dtype).tiny)[:, None]
+    return X
 
 
 def decay(distances: np.ndarray, gamma: float) -> np.ndarray:

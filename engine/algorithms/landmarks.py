@@ -23,18 +23,18 @@ def landmark_count(samples: float, labelled: float) -> int:
     return int(max(FEWEST, min(labelled, MOST, CELLS / samples)))
 
 
-def choose_landmarks(Y: np.ndarray) -> np.ndarray:
+def choose_landmarks(Y: np.ndarray, most: int = MOST) -> np.ndarray:
     """Rows to serve as landmarks: labelled before unlabelled, and first of all some that have each label."""
     order = np.random.default_rng(0).permutation(len(Y))
     labelled = ~np.isnan(Y).all(axis=1)
     positive = Y[order] == 1
     among_first = (positive & (positive.cumsum(axis=0) <= 10)).any(axis=1)
     order = order[np.lexsort((~labelled[order], ~among_first))]
-    return np.sort(order[: landmark_count(len(Y), labelled.sum())])
+    return np.sort(order[: min(landmark_count(len(Y), labelled.sum()), most)])
 
 
 def note(landmarks: np.ndarray) -> str:
-    return f"With over {EXACT_ROWS:,} samples, the SVM was approximated on {len(landmarks):,} landmarks (Nyström)."
+    return f"With over {EXACT_ROWS:,} samples, the kernel was approximated on {len(landmarks):,} landmarks (Nyström)."
 
 
 class LandmarkSvms:
@@ -74,9 +74,9 @@ class LandmarkSvms:
         def loss_and_slope(position: np.ndarray) -> tuple[float, np.ndarray]:
             progress.step()
             weights, biases = self._unwhitened(position)
-            shortfall = 1 + ROUNDING - signs * (kernel @ weights + biases)
-            steepness = np.clip(shortfall / (2 * ROUNDING), 0, 1)
-            hinge = steepness * (shortfall - ROUNDING * steepness)
+            slack = 1 + ROUNDING - signs * (kernel @ weights + biases)
+            steepness = np.clip(slack / (2 * ROUNDING), 0, 1)
+            hinge = steepness * (slack - ROUNDING * steepness)
             pull, penalty = costs * signs * steepness, self.among @ weights
             loss = (weights * penalty).sum(dtype=float) / 2 + (costs * hinge).sum(dtype=float)
             slope = np.vstack([penalty - (pull.T @ kernel).T, -pull.sum(axis=0)])

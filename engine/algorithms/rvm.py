@@ -12,7 +12,10 @@ import numpy as np
 from scipy.special import expit
 
 from .. import progress
-from .distances import blocks
+from ..cache import cached
+from . import landmarks
+from .distances import blocks, rbf
+from .svm import Hyperplane, rbf_margins
 
 BIAS_VARIANCE = 100.0  # wide, but finite so that one class alone has a finite answer
 LARGEST_VARIANCE = 1e6  # of a column's share in the log-odds; separable classes would let it grow for ever
@@ -21,6 +24,7 @@ SETTLED = 1e-3  # the share of the log evidence that a renewal must gain for the
 SHORTLIST = 128  # unused columns that may enter between two renewals
 MOST_STEPS = 128
 MOST_RENEWALS = 100
+MOST_BASIS = 2500  # training samples offered as relevance vectors; only a few are kept anyway
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,39 @@ def fit_rvm(K: np.ndarray, y: np.ndarray, start: RVM | None = None, weights: np.
         if converged := bool(gain < max(TOLERANCE, SETTLED * abs(fit.evidence))):
             break
     return RVM(fit.active, fit.coefficients, fit.variances, converged)
+
+
+class GrowingRvm:
+    """An RVM with an RBF kernel on some rows of X, fitted again as rows join. Each fit starts from the last."""
+
+    def __init__(self, X: np.ndarray, gamma: float, basis: int) -> None:
+        self.X, self.gamma, self.basis = X, gamma, basis
+        self.last: RVM | None = None
+        self.fits: list[Hyperplane] = []
+        self.notes: list[str] = []
+
+    def fit(self, train: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Every sample's probability, and the rows that it rests on. `train` starts with that of the last fit."""
+        self.last = rvm = _fit_rows(self.X[train], y, self.gamma, self.basis, self.last)
+        self.fits.append(Hyperplane(train[rvm.active], rvm.coefficients[1:], rvm.coefficients[0]))
+        self.notes = []
+        if len(train) > self.basis:
+            self.notes.append(f"The model could rest on only {self.basis:,} of its training samples (landmarks).")
+        if not rvm.converged:
+            self.notes.append("The RVM had not settled when it reached its step limit; its last state was used.")
+        if len(rvm.active) == 0:
+            self.notes.append("The labels were too little evidence for any relevance vector, so a score is constant.")
+        return expit(rbf_margins(self.fits[-1:], self.X, self.X, (self.gamma,))[:, 0]), train[rvm.active]
+
+
+def basis_size(samples: int, known: int) -> int:
+    return MOST_BASIS if samples <= landmarks.EXACT_ROWS else landmarks.landmark_count(samples, known)
+
+
+@cached
+def _fit_rows(X: np.ndarray, y: np.ndarray, gamma: float, basis: int, start: RVM | None) -> RVM:
+    """Remembered, since the plain version, the rivals and a longer run all repeat the first rounds."""
+    return fit_rvm(rbf(X, X[:basis], gamma), y, start=start)
 
 
 def _best_change(

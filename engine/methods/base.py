@@ -16,13 +16,14 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .. import progress
 from ..algorithms.bags import Bags
-from ..algorithms.distances import median_squared_distance
+from ..algorithms.distances import median_squared_distance, sample_of
+from ..algorithms.information import mutual_information, quantile_bins
 from ..errors import HalflabelError
 from . import targets
 from .parameters import parameters_of
 
 FEW_LABELS = 20  # per class, on average
-FADED_NOTE = "At the fixed scale no two samples were alike at all, so the typical distance was used instead."
+MOST_RANKED = 2000  # samples from which `feature_importances_` is worked out
 
 Stages = Iterator[tuple[float, np.ndarray]]
 
@@ -67,8 +68,8 @@ def class_numbers(Y: np.ndarray) -> np.ndarray:
     return np.where(np.isnan(Y).all(axis=1), -1, np.nan_to_num(Y).argmax(axis=1))
 
 
-def has_few_labels(Y: np.ndarray, per_class: int = FEW_LABELS) -> bool:
-    return bool((~np.isnan(Y)).any(axis=1).sum() <= per_class * Y.shape[1])
+def has_few_labels(Y: np.ndarray) -> bool:
+    return bool((~np.isnan(Y)).any(axis=1).sum() <= FEW_LABELS * Y.shape[1])
 
 
 def frequencies(Y: np.ndarray) -> np.ndarray:
@@ -109,9 +110,8 @@ class Estimator(ClassifierMixin, BaseEstimator):
         return self._fit_columns(X, Y.take(columns, axis=1), columns, multilabel)
 
     def _fit_columns(self, X: Any, Y: np.ndarray, classes: np.ndarray, multilabel: bool) -> Self:
-        for parameter in parameters_of(self):  # numbers past a slider's ends do no harm, but a mistyped word would
-            if isinstance(value := getattr(self, parameter.name), str):
-                parameter.check(value)
+        for parameter in parameters_of(self):
+            parameter.require(getattr(self, parameter.name))
         self.__dict__.pop("n_features_in_", None)  # so that `_features` takes the columns of this X as the right ones
         X = self._features(X)
         self._check_labels(X, Y)
@@ -120,12 +120,42 @@ class Estimator(ClassifierMixin, BaseEstimator):
         self.seed_ = int(seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31 - 1))
         self.notes_: list[str] = []
         self.guesses_ = Guesses.none(Y.shape)
-        self.feature_importances_: np.ndarray | None = None  # None: `run` ranks by mutual information
+        self.ranking_: np.ndarray | None = None  # a score per feature, if the method ranks in a way of its own
         self.members_: dict[str, np.ndarray] = {}  # an ensemble's accuracy, diversity and chosen, per member
         progress.step()
         if not self._one_class:
             self._fit(X, Y)
+        self.notes_, self._training = list(dict.fromkeys(self.notes_)), (X, Y)
         return self
+
+    @property
+    def transduction_(self) -> np.ndarray:
+        """The training labels, with the model's answers for the unknown ones. It is worked out when it is read."""
+        completed = self._completed()
+        return completed.astype(int) if self.multilabel_ else self.classes_[completed.argmax(axis=1)]
+
+    @property
+    def feature_importances_(self) -> np.ndarray:
+        """The method's own ranking or, without one, each feature's mutual information with `transduction_`."""
+        check_is_fitted(self)
+        if self.ranking_ is not None:
+            return self.ranking_
+        X, rows = self._training[0], sample_of(len(self._training[1]), MOST_RANKED)
+        X = X[rows].means() if isinstance(X, Bags) else X[rows].toarray() if issparse(X) else X[rows]
+        return mutual_information(quantile_bins(X), self._completed()[rows]).mean(axis=1)
+
+    @feature_importances_.setter
+    def feature_importances_(self, ranking: np.ndarray) -> None:
+        self.ranking_ = ranking
+
+    def _completed(self) -> np.ndarray:
+        check_is_fitted(self)
+        X, Y = self._training
+        rows, completed = np.flatnonzero(np.isnan(Y).any(axis=1)), Y.copy()
+        if len(rows):
+            answers = 1.0 if self._one_class else decide(self._scores(X[rows]), self.multilabel_)
+            completed[rows] = np.where(np.isnan(Y[rows]), answers, Y[rows])
+        return completed
 
     def _check_labels(self, X: Any, Y: np.ndarray) -> None:
         if _samples(X) != len(Y):
@@ -221,13 +251,6 @@ class Estimator(ClassifierMixin, BaseEstimator):
     def _all_columns(self, scores: np.ndarray) -> np.ndarray:
         """Scores for `_problems`, widened to every class."""
         return np.hstack([1 - scores, scores]) if len(self._problems) < len(self.classes_) else scores
-
-    def _record(self, step: int, rows: np.ndarray, column: int, values: np.ndarray) -> None:
-        """Note guesses for one of `_problems`. Of two classes, "not the second" is kept as "the first"."""
-        mirrored = len(self._problems) < len(self.classes_)
-        where = (rows, values.astype(int) if mirrored else column)
-        self.guesses_.step[where] = step
-        self.guesses_.value[where] = 1 if mirrored else values
 
 
 class TakesBags(Estimator):

@@ -4,6 +4,7 @@ import dataclasses
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from numbers import Integral, Real
 from typing import Any
 
 from ..errors import HalflabelError
@@ -42,7 +43,7 @@ class Parameter:
     def check(self, value: Any) -> Value:
         """`value`, which may be typed text, as this setting takes it."""
         if isinstance(value, str) and value in self.words:
-            return value
+            return str(value)
         try:
             number = float(value)
         except (TypeError, ValueError):
@@ -53,6 +54,12 @@ class Parameter:
             if number.is_integer():
                 return int(number)
         raise HalflabelError(f"{self.name} cannot be {value!r}. It takes {self.allowed}.")
+
+    def require(self, value: Any) -> None:
+        """The same for an estimator's field, which is used as it stands, and so cannot be typed text."""
+        checked = self.check(value)
+        if not isinstance(value, {str: str, int: Integral, float: Real}[type(checked)]):
+            raise HalflabelError(f"{self.name} cannot be {value!r}. It takes {self.allowed}.")
 
     @property
     def allowed(self) -> str:

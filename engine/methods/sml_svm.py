@@ -1,129 +1,60 @@
-"""SML-SVM: one self-training SVM per label, whose pseudo-labels are vetted by nearest neighbours."""
+"""SML-SVM: one self-training SVM per label, whose pseudo-labels are vetted by nearest neighbours.
+
+Chen Xiaofeng, Wang Shitong and Cao Suqun (2008). Gene function analysis of semi-supervised multi-label learning.
+CAAI Transactions on Intelligent Systems 3(1). `self_train` is the paper.
+"""
 
 import math
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .. import progress
-from ..algorithms import landmarks, neighbours
-from ..algorithms.distances import (
-    FADED,
-    blend,
-    blocks,
-    median_squared_distance,
-    rbf,
-    sample_of,
-    smallest,
-    squared_distances,
-)
-from ..cache import cached
-from .base import FADED_NOTE, Size, has_few_labels
+from ..algorithms import landmarks
+from ..algorithms.svm import Hyperplane
+from ..algorithms.svm.growing import GrowingSvms, growing_svms
+from .base import Size
 from .method import Guide, Method, Search
 from .parameters import LOG_STOPS, SHARES, gamma_setting, gamma_unit_setting, setting
-from .rounds import SelfTraining
-from .svm import Hyperplane, fit_on_landmarks, fit_svm, refit_svm
-
-TALLIED = 1000  # on landmarks, so many training samples stand for all in the neighbours' posterior
+from .rounds import SelfTraining, rounds_setting
+from .steps import Step
 
 
-@cached
-def _distances(X: np.ndarray) -> np.ndarray:
-    distances = squared_distances(X, X)
-    np.fill_diagonal(distances, np.inf)  # no sample is its own neighbour
-    return distances
+def self_train(svms: GrowingSvms, Y: np.ndarray, settings: "SmlSvm") -> Iterator[Step]:
+    """Y is samples by labels, and NaN where unknown. Each label has its own SVM, training set and pool."""
+    Y, pool = Y.copy(), np.isnan(Y)
+    costs = settings.C * np.where(pool, settings.pseudo_weight, 1.0)
+    ks = np.minimum(settings.neighbours, (~pool).sum(axis=0) - 1)
+    learnable = (Y == 0).any(axis=0) & (Y == 1).any(axis=0)
+    steps = [Step(0, label) for label in range(Y.shape[1])]
+    for number in range(settings.rounds + 1):
+        progress.step(number / (settings.rounds + 1))
+        # 1. Fit each label's SVM on its training set: f(x) = Σ αᵢyᵢ·exp(-γ‖x-xᵢ‖²) + b.
+        f = svms.fit(Y, costs)
+        yield from (replace(step, support=svms.fits[-1][step.label or 0].support) for step in steps)
 
+        steps = []
+        for label in np.flatnonzero(learnable & pool.any(axis=0)).tolist() if number < settings.rounds else ():
+            y, rows, k = Y[:, label], np.flatnonzero(pool[:, label]), ks[label]
+            # 2. The candidates are the share p1 of the pool with the largest |f(x)|. They leave the pool.
+            candidates = rows[_highest(np.abs(f[rows, label]), settings.candidates)]
+            pool[candidates, label] = False
 
-@cached
-def _kernel(X: np.ndarray, gammas: tuple[float, ...]) -> np.ndarray:
-    kernel = _distances(X).copy()
-    np.fill_diagonal(kernel, 0)
-    for block in blocks(*kernel.shape):
-        progress.step()
-        kernel[block] = blend(kernel[block], gammas)
-    return kernel
+            # 3. Count the positives c among each one's K nearest training samples: P(b | c) ∝ P(b)·P(c | b).
+            train, of_train, near = svms.nearest(label, candidates, k)
+            p = posterior(y[of_train].sum(axis=1).astype(int), y[train], y[near].sum(axis=1).astype(int), k)
 
+            # 4. The share p2 with the highest posterior join the training set, under their most probable class.
+            best = _highest(np.maximum(p, 1 - p), settings.accepted)
+            by_neighbours, by_svm = p > 0.5, f[candidates, label] > 0
+            if settings.source == "agree":  # ours, as is taking the SVM's word
+                best = best[by_neighbours[best] == by_svm[best]]
+            accepted, given = candidates[best], (by_svm if settings.source == "svm" else by_neighbours)[best]
+            y[accepted] = given
 
-@dataclass
-class _Label:
-    """Where one label's self-training stands."""
-
-    y: np.ndarray  # 1, 0, or NaN while unknown
-    weights: np.ndarray  # how much each sample counts once it has a label
-    train: np.ndarray
-    pool: np.ndarray
-    k: int
-    plane: Hyperplane = field(init=False)
-    margins: np.ndarray = field(init=False)
-    # With a whole kernel: every sample's k nearest among the first `compared` training samples, and how far they are.
-    compared: int = 0
-    near: np.ndarray = field(init=False)
-    gaps: np.ndarray = field(init=False)
-
-    @property
-    def is_open(self) -> bool:
-        return len(self.pool) > 0 and len(self.plane.support) > 0
-
-
-class _WholeKernel:
-    """Exact SVMs and neighbours, from one kernel and one table of distances that all labels and rounds share."""
-
-    def __init__(self, X: np.ndarray, gammas: tuple[float, ...], C: float) -> None:
-        self.distances, self.kernel, self.C = _distances(X), _kernel(X, gammas), C
-
-    def start(self, labels: list[_Label]) -> None:
-        for label in labels:
-            progress.step()
-            label.plane = fit_svm(self.kernel, label.train, label.y[label.train], self.C)
-            label.margins, shape = label.plane.margins(self.kernel), (len(self.kernel), label.k)
-            label.near, label.gaps = np.zeros(shape, np.intp), np.full(shape, np.inf, np.float32)
-
-    def refit(self, labels: list[_Label]) -> None:
-        for label in labels:
-            progress.step()
-            train, joined = label.train, label.train[label.compared :]
-            # Samples beyond the margin on their own side leave the SVM's optimum where it is.
-            if len(label.plane.support) and ((2 * label.y[joined] - 1) * label.margins[joined] < 1).any():
-                costs = self.C * label.weights[train]
-                fitted = refit_svm(self.kernel, train, label.y[train], costs, label.plane, label.margins)
-                label.plane, label.margins = fitted
-
-    def nearest(self, label: _Label, candidates: np.ndarray) -> tuple[np.ndarray, ...]:
-        """The training samples to tally, their nearest others, and the candidates' nearest training samples."""
-        joined = label.train[label.compared :]
-        arrivals = self.distances[joined]
-        rows = np.append(label.train, np.append(candidates, label.pool))  # rejected candidates no longer matter
-        rows = rows[arrivals.min(axis=0, initial=np.inf)[rows] < label.gaps[rows, -1]]
-        place, label.gaps[rows] = smallest(np.hstack([label.gaps[rows], arrivals.take(rows, axis=1).T]), label.k)
-        listed = label.near.take(label.k * rows[:, None] + place, mode="clip")
-        label.near[rows] = np.where(
-            place < label.k, listed, label.train.take(label.compared + place - label.k, mode="clip")
-        )
-        label.compared = len(label.train)
-        return label.train, label.near[label.train], label.near[candidates]
-
-
-class _Landmarks:
-    """The same for many samples, from their kernel against a few landmarks."""
-
-    def __init__(self, X: np.ndarray, Y: np.ndarray, gammas: tuple[float, ...], C: float) -> None:
-        self.X, self.C, self.rows = X, C, landmarks.choose_landmarks(Y)
-        self.svms = landmarks.LandmarkSvms(rbf(X, X[self.rows], *gammas), self.rows, np.where(np.isnan(Y), 0, C))
-
-    def refit(self, labels: list[_Label]) -> None:
-        Y = np.column_stack([label.y for label in labels])
-        costs = np.where(np.isnan(Y), 0, self.C * np.column_stack([label.weights for label in labels]))
-        planes = fit_on_landmarks(self.svms, self.rows, Y, costs)
-        for label, plane, margins in zip(labels, planes, self.svms.margins().T, strict=True):
-            label.plane, label.margins = plane, margins
-
-    start = refit
-
-    def nearest(self, label: _Label, candidates: np.ndarray) -> tuple[np.ndarray, ...]:
-        train, asked = self.X[label.train], sample_of(len(label.train), TALLIED)
-        among_train = neighbours.neighbours_of(asked, train, label.k)
-        of_candidates = neighbours.neighbours(self.X[candidates], train, label.k)[0]
-        return label.train[asked], label.train[among_train], label.train[of_candidates]
+            links = np.column_stack([candidates.repeat(k), near.ravel()])
+            steps.append(Step(number + 1, label, candidates, p, accepted, given.astype(int), links=links))
 
 
 def posterior(train_counts: np.ndarray, y: np.ndarray, counts: np.ndarray, k: int) -> np.ndarray:
@@ -136,16 +67,61 @@ def posterior(train_counts: np.ndarray, y: np.ndarray, counts: np.ndarray, k: in
     return (joint[1] / (joint[0] + joint[1]))[counts]
 
 
+def _highest(values: np.ndarray, share: float) -> np.ndarray:
+    return np.argsort(-values, kind="stable")[: math.ceil(share * len(values))]
+
+
 @dataclass(eq=False, repr=False, kw_only=True)
 class SmlSvm(SelfTraining):
-    rounds: int = setting(
-        3,
-        "Self-training rounds",
-        "How many times the model labels some unlabelled samples and learns again. 0 uses known labels only.",
-        range(21),
-        paper=10,
-        main=True,
-    )
+    """Self-training SVMs for several labels per sample, or for classes, one against the rest.
+
+    The defaults are the `recommended` preset. Scale the features first.
+
+    Parameters
+    ----------
+    rounds : int, default=3
+        Rounds of self-training.
+    neighbours : int, default=3
+        K, the training samples that vet each candidate.
+    C : float, default=2.0
+        The cost of a sample inside the margin.
+    gamma : float, default=1.0
+        The kernel's γ, in the unit `gamma_unit`.
+    gamma_unit : {"median", "absolute", "classes"}, default="median"
+        γ is divided by the median squared distance, by 1, or by the number of classes.
+    widths : {"auto", "one", "blend"}, default="auto"
+        "blend" averages the kernels at γ/2, γ, 2γ and 4γ. "auto" does so for several labels.
+    candidates, accepted : float, default=0.1, 0.5
+        p1, the share of the pool considered in a round, and p2, the share of those that join.
+    source : {"agree", "neighbours", "svm"}, default="agree"
+        Who gives a candidate its label.
+    pseudo_weight : float, default=0.1
+        The cost of a guessed label, as a share of C.
+    threshold : {"few", "lopsided", "never"}, default="few"
+        When the border between classes is re-centred.
+    random_state : int, RandomState or None, default=0
+        Unused: the fit is deterministic.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    transduction_ : ndarray of shape (n_samples,) or (n_samples, n_labels)
+        The training labels, with the last SVMs' answers for the unknown ones.
+    guesses_ : Guesses
+        The round in which each pseudo-label was given, and its value.
+    feature_importances_ : ndarray of shape (n_features,)
+        Mutual information with `transduction_`.
+    notes_ : list of str
+        The remedies and approximations that were used.
+
+    Examples
+    --------
+    >>> X = [[0.0], [0.2], [0.4], [0.1], [5.0], [5.2], [5.4], [5.1]]
+    >>> SmlSvm().fit(X, [0, 0, -1, -1, 1, 1, -1, -1]).transduction_
+    array([0, 0, 0, 0, 1, 1, 1, 1])
+    """
+
+    rounds: int = rounds_setting(3, paper=10)
     neighbours: int = setting(
         3,
         "Neighbours consulted (K)",
@@ -201,78 +177,18 @@ class SmlSvm(SelfTraining):
         percent=True,
     )
 
-    def _self_train(self, X: np.ndarray, Y: np.ndarray) -> list[list[Hyperplane]]:
+    def _gammas(self, X: np.ndarray, Y: np.ndarray) -> tuple[float, ...]:
         gamma = self._gamma(X, self.gamma, self.gamma_unit)
-        fixed_for_few = self.gamma_unit != "median" and not self.multilabel_ and has_few_labels(Y)
-        if fixed_for_few and gamma * median_squared_distance(X) > FADED:  # no threshold could help such a kernel
-            gamma = 1 / median_squared_distance(X)
-            self.notes_.append(FADED_NOTE)
         blended = self.multilabel_ if self.widths == "auto" else self.widths == "blend"
-        self.gammas_ = (gamma / 2, gamma, 2 * gamma, 4 * gamma) if blended else (gamma,)
-        if self.rounds:
-            return self._rounds(X, Y[:, self._problems])
-        rows = np.flatnonzero(~np.isnan(Y).all(axis=1))  # spare the kernel of samples that no SVM will use
-        (planes,) = self._rounds(X[rows], Y[rows][:, self._problems])
-        return [[replace(plane, support=rows[plane.support]) for plane in planes]]
+        return (gamma / 2, gamma, 2 * gamma, 4 * gamma) if blended else (gamma,)
 
-    def _rounds(self, X: np.ndarray, Y: np.ndarray) -> list[list[Hyperplane]]:
-        svms, labels = self._svms(X, Y), [self._label(y) for y in Y.T]
-        svms.start(labels)
-        planes = [[label.plane for label in labels]]
-        for number in range(1, self.rounds + 1):
-            progress.step(number / (self.rounds + 1))
-            growing = [(label, column) for label, column in zip(labels, self._problems, strict=True) if label.is_open]
-            for label, column in growing:
-                progress.step()
-                joining = self._grow(label, svms)
-                self._record(number, joining, column, label.y[joining])
-            if growing:
-                svms.refit(labels)
-            planes.append([label.plane for label in labels])
-        self._note_idleness(planes[0], Y)
-        return planes
-
-    def _svms(self, X: np.ndarray, Y: np.ndarray) -> _WholeKernel | _Landmarks:
-        self.on_landmarks_ = len(X) > landmarks.EXACT_ROWS
-        if not self.on_landmarks_:
-            return _WholeKernel(X, self.gammas_, self.C)
-        svms = _Landmarks(X, Y, self.gammas_, self.C)
-        self.notes_.append(landmarks.note(svms.rows))
-        if self.rounds:
-            self.notes_.append(f"The neighbours' say was estimated from at most {TALLIED:,} training samples.")
-        return svms
-
-    def _label(self, y: np.ndarray) -> _Label:
-        train, pool = np.flatnonzero(~np.isnan(y)), np.flatnonzero(np.isnan(y))
-        k = max(1, min(self.neighbours, len(train) - 1))
-        return _Label(y.copy(), np.where(np.isnan(y), self.pseudo_weight, 1.0), train, pool, k)
-
-    def _grow(self, label: _Label, svms: _WholeKernel | _Landmarks) -> np.ndarray:
-        """One round's choice: take the candidates out of the pool, and give the samples that join."""
-        pool = label.pool[np.argsort(-np.abs(label.margins[label.pool]), kind="stable")]
-        candidates, label.pool = np.split(pool, [math.ceil(self.candidates * len(pool))])
-        if neighbours.is_approximate(len(label.train)) and neighbours.NOTE not in self.notes_:
-            self.notes_.append(neighbours.NOTE)
-        tallied, *near = svms.nearest(label, candidates)
-        train_counts, counts = (label.y[rows].sum(axis=1).astype(int) for rows in near)
-        p = posterior(train_counts, label.y[tallied], counts, label.k)
-        joining, values = self._vet(candidates, p, label.margins[candidates] > 0)
-        label.y[joining], label.train = values, np.append(label.train, joining)
-        return joining
-
-    def _note_idleness(self, planes: list[Hyperplane], Y: np.ndarray) -> None:
-        if constant := sum(len(plane.support) == 0 for plane in planes):
+    def _self_train(self, X: np.ndarray, Y: np.ndarray) -> list[list[Hyperplane]]:
+        svms = growing_svms(X, Y, self.gammas_, self.C)
+        self._follow(self_train(svms, Y, self))
+        self.notes_ += svms.notes
+        if any(len(plane.support) == 0 for plane in svms.fits[0]):
             self.notes_.append("Labels whose known entries were all alike got a constant score.")
-        if self.rounds and constant < len(planes) and not (self.guesses_.step > 0).any():
-            why = "No unlabelled sample qualified for a label" if np.isnan(Y).any() else "Every sample is labelled"
-            self.notes_.append(f"{why}, so self-training changed nothing.")
-
-    def _vet(self, candidates: np.ndarray, p: np.ndarray, by_svm: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The candidates with the highest posterior, and the labels under which they join."""
-        best = np.argsort(-np.maximum(p, 1 - p), kind="stable")[: math.ceil(self.accepted * len(p))]
-        if self.source == "agree":
-            best = best[(p[best] > 0.5) == by_svm[best]]
-        return candidates[best], (by_svm if self.source == "svm" else p > 0.5)[best].astype(int)
+        return svms.fits
 
     def memory(self, size: Size) -> float:
         samples = size.samples if self.rounds else size.known

@@ -1,31 +1,64 @@
-"""AP-Renyi-ST-SSRVM: a self-training relevance vector machine, vetted by affinity-propagation clusters."""
+"""AP-Renyi-ST-SSRVM: a self-training relevance vector machine, vetted by affinity-propagation clusters.
+
+An Jiyong and Yan Ziji. A self-training semi-supervised relevance vector machine that joins affinity propagation with
+Rényi entropy (title paraphrased). `self_train` is the paper.
+"""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import cholesky, solve_triangular
-from scipy.special import expit
-from sklearn.linear_model import LogisticRegression
 
 from .. import progress
-from ..algorithms import landmarks
 from ..algorithms.affinity import affinity_propagation
-from ..algorithms.distances import rbf
-from ..algorithms.rvm import RVM, fit_rvm
-from ..cache import cached
-from .base import FEW_LABELS, Size, has_few_labels
+from ..algorithms.kernels import Kernel, KernelLogistic
+from ..algorithms.rvm import GrowingRvm, basis_size
+from ..algorithms.svm import Hyperplane
+from .base import Size, has_few_labels
 from .clusters import cluster_notes, damping_setting, preference_setting
 from .method import Guide, Method, Search
 from .parameters import gamma_setting, scaling_parameter, setting
-from .rounds import SelfTraining
-from .svm import Hyperplane, rbf_margins
+from .rounds import SelfTraining, rounds_setting
+from .steps import Step
 
-MAX_BASIS = 2500  # training samples offered as relevance vectors; an RVM keeps only a few of them anyway
-FEW_BASIS = 80  # the same where labels are few, and the rest would only be guesses
-SHARED_VARIANCE = 30.0
-NEWTON_COLUMNS = 200  # up to here, whole Newton steps are several times as quick as scikit-learn's solver
 TAUS = (0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 1.0)
+
+
+def self_train(
+    rvm: GrowingRvm | KernelLogistic, Y: np.ndarray, label: int, clusters: np.ndarray | None, settings: "Ssrvm"
+) -> Iterator[Step]:
+    """One column of Y against the rest. `clusters` are affinity propagation's, of all samples, as their exemplars."""
+    y, rng = Y[:, label].copy(), np.random.default_rng([settings.seed_, label])
+    train, pool = rng.permutation(np.flatnonzero(~np.isnan(y))), np.flatnonzero(np.isnan(y))
+    batch = math.ceil(settings.batch * len(pool))
+
+    # 1. A cluster lends its majority class to its members, if that class has at least τ of its labels.
+    lent = np.full(len(y), np.nan)
+    if clusters is not None:
+        tau = search_tau(clusters, y, rng) if isinstance(settings.tau, str) else settings.tau
+        lent = cluster_labels(clusters, y, tau)
+
+    # 2. Fit the RVM: p(x) = 1 / (1 + exp(-Σ wᵢ·k(xᵢ, x) - b)).
+    p, vectors = rvm.fit(train, y[train])
+    yield Step(0, label, clusters=clusters, filled=lent, support=vectors)
+
+    for number in range(1, settings.rounds + 1):
+        progress.step(number / (settings.rounds + 1))
+        # 3. Take the pool samples on which cluster and RVM agree, and their entropy H = -log₂(p² + (1-p)²).
+        guess = lent if settings.source == "clusters" else p > 0.5  # each of the paper's rivals asks only one
+        candidates = pool if settings.source == "rvm" else pool[guess[pool] == lent[pool]]
+        if len(candidates) == 0:
+            return
+        chances = p[candidates]
+        entropy = rng.random(len(chances)) if settings.source == "clusters" else renyi_entropy(chances)
+
+        # 4. Those with the highest H join the training set. Repeat from 2.
+        accepted = candidates[np.argsort(-entropy if settings.order == "uncertain" else entropy, kind="stable")[:batch]]
+        y[accepted] = guess[accepted]
+        train, pool = np.append(train, accepted), np.setdiff1d(pool, accepted, assume_unique=True)
+        p, vectors = rvm.fit(train, y[train])
+        yield Step(number, label, candidates, chances, accepted, y[accepted].astype(int), vectors)
 
 
 def renyi_entropy(p: np.ndarray) -> np.ndarray:
@@ -54,66 +87,57 @@ def search_tau(clusters: np.ndarray, y: np.ndarray, rng: np.random.Generator) ->
     return TAUS[int(np.argmax((right + 1) / (guessed + 2)))]
 
 
-def fit_shared_prior(K: np.ndarray, y: np.ndarray) -> RVM:
-    """The RVM's likelihood with the one prior w ~ N(0, v·K⁻¹): kernel logistic regression.
-
-    The leading rows of K are the samples that its columns stand for.
-    """
-    columns = K.shape[1]
-    if y.min() == y.max():
-        return fit_rvm(K, y)
-    root = cholesky(K[:columns] + 1e-3 * np.eye(columns), lower=True).astype(np.float32)
-    progress.step()
-    whitened = solve_triangular(root, K.T, lower=True).T
-    progress.step()
-    coefficients = _penalised_logistic(whitened, y)
-    coefficients[1:] = solve_triangular(root, coefficients[1:], lower=True, trans="T")
-    return RVM(np.arange(columns), coefficients, np.full(columns, SHARED_VARIANCE), True)
-
-
-def _penalised_logistic(X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """The intercept, then the weights, whose prior is N(0, v)."""
-    if X.shape[1] > NEWTON_COLUMNS:
-        model = LogisticRegression(C=SHARED_VARIANCE, solver="newton-cg", tol=1e-4).fit(X, y)
-        return np.append(model.intercept_, model.coef_).astype(float)
-    A, precision = np.insert(X, 0, 1, axis=1), np.append(1e-6, np.full(X.shape[1], 1 / SHARED_VARIANCE))
-    w = np.zeros(A.shape[1])
-    for _ in range(25):
-        p = expit(A @ w.astype(A.dtype))
-        weighted = A * np.sqrt(p * (1 - p))[:, None]
-        gradient = (p - y).astype(A.dtype) @ A + precision * w
-        step = np.linalg.solve(weighted.T @ weighted + np.diag(precision), gradient)
-        w -= step
-        if gradient @ step < 1e-3:  # twice the loss that this step was expected to save
-            break
-    return w
-
-
-def _basis_size(samples: int, known: int) -> int:
-    return MAX_BASIS if samples <= landmarks.EXACT_ROWS else landmarks.landmark_count(samples, known)
-
-
-@cached
-def _fit_round(X: np.ndarray, y: np.ndarray, gamma: float, basis: int, prior: str, start: RVM | None) -> RVM:
-    """Remembered, since the labelled-only baseline, the rivals and a longer run all repeat the first rounds."""
-    kernel = rbf(X, X[:basis], gamma)
-    if prior == "shared":
-        return fit_shared_prior(kernel, y)
-    rvm = fit_rvm(kernel, y, start=start)
-    # A handful of labels may be too little evidence for any one vector, and leave a model that says one thing.
-    return fit_shared_prior(kernel, y) if len(rvm.active) == 0 and y.sum() <= FEW_LABELS else rvm
-
-
 @dataclass(eq=False, repr=False, kw_only=True)
 class Ssrvm(SelfTraining):
-    rounds: int = setting(
-        6,
-        "Self-training rounds",
-        "How many times the model labels some unlabelled samples and learns again. 0 uses known labels only.",
-        range(21),
-        paper=12,
-        main=True,
-    )
+    """Self-training of a probabilistic kernel model, on the samples whose cluster agrees with it.
+
+    Several classes are learned one against the rest. The defaults are the `recommended` preset. Scale the features
+    first.
+
+    Parameters
+    ----------
+    rounds : int, default=6
+        The most rounds of self-training.
+    tau : float or "auto", default=0.7
+        τ, the share of a cluster's labels that its majority class needs. "auto" is the paper's search.
+    batch : float, default=0.1
+        The share of the first pool that joins in each round.
+    order : {"uncertain", "confident"}, default="uncertain"
+        Whether the highest entropy joins first, or the lowest.
+    gamma : float, default=2.0
+        The kernel's γ, times the median squared distance.
+    prior : {"auto", "sparse", "shared"}, default="auto"
+        "sparse" is the relevance vector machine, with a prior variance per weight. "shared" has one for all, which is
+        kernel logistic regression. "auto" is "shared", with γ halved where labels are few.
+    damping, preference : float, default=0.9, 0.5
+        Of affinity propagation. The preference is a quantile of the similarities.
+    threshold : {"few", "lopsided", "never"}, default="few"
+        When the border between classes is re-centred.
+    source : {"agree", "clusters", "rvm"}, default="agree"
+        Who gives a label. The last two are the paper's rivals.
+    random_state : int, RandomState or None, default=0
+        For the search for τ, and the order in which samples are offered as relevance vectors.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    transduction_ : ndarray of shape (n_samples,)
+        The training labels, with the last model's answers for the unknown ones.
+    guesses_ : Guesses
+        The round in which each pseudo-label was given, and its value.
+    feature_importances_ : ndarray of shape (n_features,)
+        Mutual information with `transduction_`.
+    notes_ : list of str
+        The remedies and approximations that were used, and why self-training stopped early.
+
+    Examples
+    --------
+    >>> X = [[0.0], [0.2], [0.4], [0.1], [5.0], [5.2], [5.4], [5.1]]
+    >>> Ssrvm().fit(X, [0, -1, -1, -1, 1, -1, -1, -1]).transduction_
+    array([0, 0, 0, 0, 1, 1, 1, 1])
+    """
+
+    rounds: int = rounds_setting(6, paper=12)
     tau: float | str = setting(
         0.7,
         "Cluster purity needed (τ)",
@@ -144,7 +168,7 @@ class Ssrvm(SelfTraining):
         "auto",
         "The model rests on",
         "A relevance vector machine keeps only a few training samples. Giving all weights one shared prior keeps "
-        "every sample, which is often more accurate. Automatic does so where labels are too few to choose among.",
+        "every sample, which is often more accurate. Automatic does so, and halves γ where labels are few.",
         paper="sparse",
         words={"auto": "automatic", "sparse": "a few samples (RVM)", "shared": "all samples"},
     )
@@ -152,75 +176,37 @@ class Ssrvm(SelfTraining):
     preference: float = preference_setting()
     source: str = "agree"  # the rivals take labels from "clusters" or the "rvm" alone
 
+    def _gammas(self, X: np.ndarray, Y: np.ndarray) -> tuple[float, ...]:
+        gamma = self._gamma(X, self.gamma, "median")
+        if self.prior == "auto" and has_few_labels(Y):
+            self.notes_.append("Labels are few, so γ was halved: each must speak for a wider region.")
+            gamma /= 2
+        return (gamma,)
+
     def _self_train(self, X: np.ndarray, Y: np.ndarray) -> list[list[Hyperplane]]:
-        self.gammas_ = (self._gamma(X, self.gamma, "median"),)
-        self._choose_model(Y)
-        clusters = np.zeros(len(X), int)
-        if self.rounds and not np.isnan(Y).any():
-            self.notes_.append("Every training sample is labelled, so self-training had nothing to add.")
-        elif self.rounds and self.source != "rvm":
+        known, clusters = int((~np.isnan(Y)).any(axis=1).sum()), None
+        if np.isnan(Y).any() and self.source != "rvm":
             clustering = affinity_propagation(X, self.damping, self.preference)
             self.notes_ += cluster_notes(clustering)
-            clusters = clustering.labels
-        by_class = []
-        for done, column in enumerate(self._problems):
-            with progress.part(done, len(self._problems)):
-                by_class.append(self._one_class_rounds(X, Y[:, column].copy(), clusters, column))
-        self.notes_ = list(dict.fromkeys(self.notes_))
-        return [[planes[min(number, len(planes) - 1)] for planes in by_class] for number in range(self.rounds + 1)]
-
-    def _choose_model(self, Y: np.ndarray) -> None:
-        known = int((~np.isnan(Y)).any(axis=1).sum())
-        self.prior_, self.basis_ = self.prior, _basis_size(len(Y), known)
-        if self.prior == "auto" and has_few_labels(Y):
-            self.prior_, self.basis_ = "shared", max(known, FEW_BASIS)
-            self.gammas_ = (self.gammas_[0] / 2,)  # a handful of labels must each speak for a wider region
-            self.notes_.append(
-                "Labels were too few to choose relevance vectors, so all weights share one prior, and γ was halved."
-            )
-
-    def _one_class_rounds(self, X: np.ndarray, y: np.ndarray, clusters: np.ndarray, column: int) -> list[Hyperplane]:
-        rng = np.random.default_rng([self.seed_, column])
-        train, pool = rng.permutation(np.flatnonzero(~np.isnan(y))), np.flatnonzero(np.isnan(y))
-        tau = search_tau(clusters, y, rng) if isinstance(self.tau, str) else self.tau
-        lent = cluster_labels(clusters, y, tau)
-        batch = math.ceil(self.batch * len(pool))
-        planes: list[Hyperplane] = []
-        rvm = None
-        for number in range(self.rounds + 1):
-            progress.step(number / (self.rounds + 1))
-            rvm = _fit_round(X[train], y[train], self.gammas_[0], self.basis_, self.prior_, rvm)
-            planes.append(Hyperplane(train[rvm.active], rvm.coefficients[1:], rvm.coefficients[0]))
-            if number == self.rounds or len(pool) == 0:
-                break
-            p = expit(rbf_margins(planes[-1:], X, X[pool], self.gammas_)[:, 0])
-            joining, labels = self._choose(pool, p, lent[pool], batch)
-            if len(joining) == 0:
-                self.notes_.append("Self-training stopped early: no further sample qualified for a label.")
-                break
-            y[joining] = labels
-            self._record(number + 1, joining, column, labels)
-            train, pool = np.concatenate([train, joining]), np.setdiff1d(pool, joining)
-        if rvm and not rvm.converged:
-            self.notes_.append("The RVM had not settled when it reached its step limit; its last state was used.")
-        if len(train) > self.basis_:
-            self.notes_.append(f"The model could rest on only {self.basis_:,} of its training samples (landmarks).")
-        return planes
-
-    def _choose(self, pool: np.ndarray, p: np.ndarray, lent: np.ndarray, batch: int) -> tuple[np.ndarray, np.ndarray]:
-        """The pool samples that join in this round, and their labels."""
-        labels = lent if self.source == "clusters" else (p > 0.5).astype(float)
-        eligible = np.flatnonzero((labels == lent) | (self.source == "rvm"))
-        entropy = renyi_entropy(p[eligible])
-        if self.source == "clusters":  # this rival has no entropy to go by
-            chosen = np.random.default_rng(self.seed_).permutation(eligible)[:batch]
-        else:
-            chosen = eligible[np.argsort(-entropy if self.order == "uncertain" else entropy, kind="stable")[:batch]]
-        return pool[chosen], labels[chosen]
+            clusters = clustering.exemplars[clustering.labels]
+        gamma, fits = self.gammas_[0], []
+        kernel = None if self.prior == "sparse" else Kernel(X, Y, gamma)
+        for label in range(Y.shape[1]):
+            rvm = KernelLogistic(kernel) if kernel else GrowingRvm(X, gamma, basis_size(len(X), known))
+            with progress.part(label, Y.shape[1]):
+                self._follow(self_train(rvm, Y, label, clusters, self))
+            self.notes_ += rvm.notes
+            fits.append(rvm.fits)
+        if 1 < max(map(len, fits)) <= self.rounds:
+            self.notes_.append("Self-training stopped early: no further sample qualified for a label.")
+        return [[planes[min(number, len(planes) - 1)] for planes in fits] for number in range(self.rounds + 1)]
 
     def memory(self, size: Size) -> float:
-        train = size.known + min(1, self.batch * self.rounds) * (size.samples - size.known)
-        return 20 * train * min(train, _basis_size(size.samples, size.known))
+        samples = size.samples if self.rounds else size.known
+        train = size.known + min(1, self.batch * self.rounds) * (samples - size.known)
+        if self.prior == "sparse":
+            return 10 * train * min(train, basis_size(samples, size.known))
+        return Kernel.memory(samples, size.known)
 
 
 METHOD = Method(
@@ -246,7 +232,7 @@ METHOD = Method(
         missing=0.8,
     ),
     labelled_only={"rounds": 0},
-    labelled_only_means="The same relevance vector machine before any self-training.",
+    labelled_only_means="The same model before any self-training.",
     step_name="Self-training round",
     step_setting="rounds",
     replay="pseudo-labels",

@@ -1,52 +1,72 @@
-"""WFSAM: fill label gaps from clusters, keep the features that say most about the labels, then ML-kNN."""
+"""WFSAM: fill label gaps from clusters, keep the features that say most about the labels, then ML-kNN.
 
-import math
+Sun Lin, Shi Enhui, Si Shanshan and Xu Jiucheng. Weak-label feature selection by affinity propagation and mutual
+information (title paraphrased). `select_features` is the paper.
+"""
+
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.sparse.linalg import LinearOperator, cg
-from scipy.special import softmax
+from scipy.special import expit
 from sklearn.utils import Tags
 
-from .. import progress
-from ..algorithms import neighbours
-from ..algorithms.affinity import SAMPLE_ROWS, affinity_propagation
-from ..algorithms.distances import median_squared_distance, rbf, squared_distances
+from ..algorithms import landmarks, neighbours
+from ..algorithms.affinity import affinity_propagation
+from ..algorithms.distances import directions, median_squared_distance, rbf_sums
 from ..algorithms.information import mutual_information, quantile_bins
+from ..algorithms.kernels import Kernel, kernel_ridge
 from ..algorithms.mlknn import mlknn
 from ..cache import cached
-from .base import Estimator, Guesses, Size, Stages, class_numbers, decide, frequencies, has_few_labels
-from .clusters import cluster_notes, damping_setting, preference_setting
+from . import steps
+from .base import Estimator, Guesses, Size, Stages, decide, frequencies
+from .clusters import cluster_notes, damping_setting, label_probabilities, preference_setting, similarities_within
 from .method import Guide, Method, Search
 from .parameters import SHARES, setting
+from .steps import Step
 
 CURVE_SHARES = (0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1.0)
 MOST_NEIGHBOURS = 75  # the automatic k stops growing here, or the search would not be linear
+KNOWN_COST, FILLED_COST = 1.5, 0.3  # of an entry's error in kernel ridge regression
 
 
-def _members(clusters: np.ndarray) -> Iterator[np.ndarray]:
-    """Each cluster's rows. One too large for a kernel among them comes in parts."""
-    for cluster in np.unique(clusters):
-        progress.step()
-        rows = np.flatnonzero(clusters == cluster)
-        parts = math.ceil(len(rows) / SAMPLE_ROWS)
-        yield from (rows[start::parts] for start in range(parts))
+def select_features(X: np.ndarray, Y: np.ndarray, settings: "Wfsam") -> Iterator[Step]:
+    """Y is samples by labels, and NaN in its gaps."""
+    filled = np.nan_to_num(Y)
+    if settings.gaps == "fill" and np.isnan(Y).any():
+        # 1. Cluster the samples by affinity propagation, with the similarity -‖x-x′‖².
+        clustering = affinity_propagation(X, settings.damping, settings.preference)
+        settings.notes_ += cluster_notes(clustering)
+        yield Step(0, clusters=clustering.exemplars[clustering.labels])
+
+        # 2. Fill each gap from its cluster: y = sign(Σ wⱼ·yⱼ) over the members that have that label, as ±1.
+        if settings.filling == "sign":
+            filled = fill_from_clusters(X, Y, clustering.labels, settings.multilabel_, settings.seed_)
+        else:  # ours
+            filled = label_probabilities(X, Y, clustering.labels, settings.multilabel_)
+    yield Step(1, filled=filled)
+
+    # 3. Score each feature f by Σ W(l)·I(f; l), with W(l) the share of samples that have the label l.
+    labels = Y if settings.gaps == "skip" else decide(filled, settings.multilabel_)
+    information = mutual_information(quantile_bins(X, settings.bins), labels) @ frequencies(labels)
+
+    # 4. Keep the best. ML-kNN predicts from those and the filled labels, in `Wfsam._with_share`.
+    kept = np.argsort(-information, kind="stable")[: max(1, round(settings.keep * X.shape[1]))]
+    yield Step(2, ranking=information, kept=kept)
 
 
 @cached
 def fill_from_clusters(X: np.ndarray, Y: np.ndarray, clusters: np.ndarray, multilabel: bool, seed: int) -> np.ndarray:
     """Y with each gap set to the sign of the similarity-weighted mean of that label over the cluster."""
     rng = np.random.default_rng(seed)
-    gaps, frequency, gamma = np.isnan(Y), frequencies(Y), 1 / median_squared_distance(X)
+    gaps, frequency = np.isnan(Y), frequencies(Y)
     signs = np.nan_to_num(2 * Y - 1)  # a gap has no say until it is filled
-    for rows in _members(clusters):
-        rows = rows[np.argsort(gaps[rows].sum(axis=1), kind="stable")]
+    for rows, weights in similarities_within(X, clusters):
         members = signs[rows]
-        for place, weights in enumerate(rbf(X[rows], X[rows], gamma)):
+        for place in np.argsort(gaps[rows].sum(axis=1), kind="stable"):  # from the fewest gaps to the most
             if not (gap := gaps[rows[place]]).any():
                 continue
-            lean = weights @ members
+            lean = weights[place] @ members
             if multilabel:
                 drawn = np.where(rng.random(len(lean)) < frequency, 1, -1)
                 members[place, gap] = np.where(lean == 0, drawn, np.sign(lean))[gap]
@@ -57,43 +77,53 @@ def fill_from_clusters(X: np.ndarray, Y: np.ndarray, clusters: np.ndarray, multi
     return (signs + 1) / 2
 
 
-@cached
-def label_probabilities(X: np.ndarray, Y: np.ndarray, clusters: np.ndarray, prior: np.ndarray) -> np.ndarray:
-    """Y with each gap set to its probability of being 1, judged by the cluster and by the sample's known labels."""
-    known, ones, gamma = ~np.isnan(Y), np.nan_to_num(Y), 1 / median_squared_distance(X)
-    P, prior = np.empty(Y.shape), np.broadcast_to(prior, Y.shape)
-    for rows in _members(clusters):
-        weights = rbf(X[rows], X[rows], gamma)
-        np.fill_diagonal(weights, 0)
-        P[rows] = (weights @ ones[rows] + 3 * prior[rows]) / (weights @ known[rows] + 3)  # a few mates prove little
-    return np.where(known, Y, np.clip(P + expected_surprise(np.where(known, Y - P, 0), known), 0, 1))
-
-
-def nearest_classes(X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Each sample's probability of each class, by its distance from the mean of the class's few labelled samples."""
-    D = squared_distances(X, np.array([X[y == c].mean(axis=0) for c in range(y.max() + 1)])).astype(float)
-    D -= D.mean(axis=0) / 2  # or the class that happens to lie nearest the middle would take all
-    D -= D.mean(axis=1, keepdims=True)
-    return softmax(-2 * D / (D.std() or 1), axis=1)
-
-
-def expected_surprise(R: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """Each row's residuals as its known ones predict them: Σ[:, k](Σ[k, k] + λI)⁻¹r[k], Σ their covariance."""
-    values, vectors = np.linalg.eigh(R.T @ R / (known.T.astype(float) @ known + 20))
-    covariance = vectors * np.maximum(values, 0) @ vectors.T  # estimated pair by pair, it need not be positive
-
-    def times(flat: np.ndarray) -> np.ndarray:
-        progress.step()
-        return np.where(known, np.where(known, flat.reshape(R.shape), 0) @ covariance, 0).ravel() + 0.02 * flat
-
-    solved, _ = cg(LinearOperator((R.size, R.size), times, dtype=float), R.ravel(), maxiter=50)  # all rows at once
-    return solved.reshape(R.shape) @ covariance
-
-
 @dataclass(eq=False, repr=False, kw_only=True)
 class Wfsam(Estimator):
+    """Feature selection for labels with gaps, and a classifier on the features that it keeps.
+
+    The defaults are the `recommended` preset. Scale the features first.
+
+    Parameters
+    ----------
+    keep : float, default=0.7
+        The share of the features that is kept.
+    neighbours : int, "auto" or "all", default="all"
+        ML-kNN's k; "auto" is √samples / 2, up to 75. "all" puts kernel ridge regression in its place, in which a
+        filled entry counts a fifth of a known one.
+    filling : {"chance", "sign"}, default="chance"
+        A gap gets its probability of being 1, or the paper's yes or no.
+    bins : int, default=5
+        Quantile bins per feature, for its mutual information.
+    smoothing : float, default=1.0
+        ML-kNN's.
+    damping, preference : float, default=0.9, 0.5
+        Of affinity propagation. The preference is a quantile of the similarities.
+    gaps : {"fill", "no", "skip"}, default="fill"
+        The plain version reads gaps as "no", and a rival skips them.
+    random_state : int, RandomState or None, default=0
+        For the gaps of which a cluster knows nothing.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    transduction_ : ndarray of shape (n_samples,) or (n_samples, n_labels)
+        The training labels, with their gaps as the clusters filled them.
+    feature_importances_ : ndarray of shape (n_features,)
+        Σ W(l)·I(f; l).
+    notes_ : list of str
+        The remedies and approximations that were used.
+
+    Examples
+    --------
+    >>> X = [[0.0, 1], [0.2, 0], [0.4, 1], [0.1, 0], [5.0, 0], [5.2, 1], [5.4, 0], [5.1, 1]]
+    >>> Y = [[1, 0], [1, None], [None, 0], [1, 0], [0, 1], [None, 1], [0, 1], [0, None]]
+    >>> Wfsam(keep=0.5).fit(X, Y).predict([[0.3, 0], [5.3, 0]])
+    array([[1, 0],
+           [0, 1]])
+    """
+
     keep: float = setting(
-        0.5,
+        0.7,
         "Features kept",
         "The share of the features, those that say most about the labels, that the classifier uses.",
         (0.01, 0.02, *SHARES),
@@ -102,13 +132,13 @@ class Wfsam(Estimator):
         percent=True,
     )
     neighbours: int | str = setting(
-        "auto",
+        "all",
         "Neighbours consulted (k)",
-        "A sample's labels are predicted from this many similar training samples. Automatic takes half the "
-        "square root of their number, up to 75.",
+        "A sample's labels are predicted from this many similar training samples (ML-kNN). Automatic takes half "
+        "the square root of their number, up to 75. With all, the more similar count for more (kernel ridge).",
         (1, 3, 5, 7, 10, 15, 20, 30, 50),
         paper=10,
-        words={"auto": "automatic"},
+        words={"all": "all", "auto": "automatic"},
         main=True,
     )
     filling: str = setting(
@@ -128,7 +158,7 @@ class Wfsam(Estimator):
     smoothing: float = setting(
         1.0,
         "Smoothing",
-        "Pulls estimates that rest on few samples toward even odds.",
+        "Pulls ML-kNN's estimates that rest on few samples toward even odds.",
         (0.1, 0.5, 1.0, 2.0, 5.0, 10.0),
     )
     damping: float = damping_setting()
@@ -141,37 +171,29 @@ class Wfsam(Estimator):
         return tags
 
     def _fit(self, X: np.ndarray, Y: np.ndarray) -> None:
-        if self.gaps != "fill":  # a sample with no known label would only count against every label
-            labelled = ~np.isnan(Y).all(axis=1)
-            X, Y = X[labelled], Y[labelled]
-        self.X_ = X
-        if neighbours.is_approximate(len(X)):
-            self.notes_ += [neighbours.NOTE, f"ML-kNN's tallies are of {neighbours.EXACT_ROWS:,} training samples."]
-        self.Y_ = self._fill(X, Y) if self.gaps == "fill" else np.nan_to_num(Y)
-        scored = Y if self.gaps == "skip" else decide(self.Y_, self.multilabel_)
-        codes = quantile_bins(X, self.bins)
-        # Σ W(l)·I(f; l), with W(l) the share of samples that have label l
-        self.feature_importances_ = information = mutual_information(codes, scored) @ frequencies(scored)
-        self.order_ = np.argsort(-information, kind="stable")
-
-    def _fill(self, X: np.ndarray, Y: np.ndarray) -> np.ndarray:
+        everyone, used = Y.copy(), slice(None) if self.gaps == "fill" else ~np.isnan(Y).all(axis=1)
+        X, Y = X[used], Y[used]  # unfilled, a sample with no known label would only count against every label
+        for step in select_features(X, Y, self):
+            if step.filled is not None:
+                self.X_, self.Y_, everyone[used] = X, step.filled, step.filled
+            steps.report(step if step.filled is None else replace(step, filled=everyone))
+            if step.ranking is not None:
+                self.ranking_, self.order_ = step.ranking, np.argsort(-step.ranking, kind="stable")
         gaps = np.isnan(Y)
-        if not gaps.any():
-            self.notes_.append("The training labels have no gaps, so there was nothing to fill.")
-            return Y
-        clustering = affinity_propagation(X, self.damping, self.preference)
-        self.notes_ += cluster_notes(clustering)
-        if self.filling == "chance":
-            # Where most clusters hold no label at all, a label's frequency would be all that they learn.
-            few = not self.multilabel_ and has_few_labels(Y)
-            prior = nearest_classes(X, class_numbers(Y)) if few else frequencies(Y)
-            filled = label_probabilities(X, Y, clustering.labels, prior)
-        else:
-            filled = fill_from_clusters(X, Y, clustering.labels, self.multilabel_, self.seed_)
-        predicted = decide(filled, self.multilabel_)
-        guessed = gaps if self.multilabel_ else gaps & (predicted == 1)
-        self.guesses_ = Guesses(np.where(guessed, 1, -1), predicted)
-        return filled
+        self.costs_ = np.where(gaps, {"fill": FILLED_COST, "no": KNOWN_COST, "skip": 0}[self.gaps], KNOWN_COST)
+        if self.gaps == "fill":
+            given = decide(self.Y_, self.multilabel_)
+            self.guesses_ = Guesses(np.where(gaps if self.multilabel_ else gaps & (given == 1), 1, -1), given)
+            if not gaps.any():
+                self.notes_.append("The training labels have no gaps, so there was nothing to fill.")
+        if self.neighbours == "all" and len(X) > landmarks.EXACT_ROWS:
+            self.notes_.append(f"With over {landmarks.EXACT_ROWS:,} samples, the kernel was approximated (Nyström).")
+        elif self.neighbours != "all" and neighbours.is_approximate(len(X)):
+            self.notes_ += [neighbours.NOTE, f"ML-kNN's tallies are of {neighbours.EXACT_ROWS:,} training samples."]
+
+    def _completed(self) -> np.ndarray:
+        filled = hasattr(self, "Y_") and self.gaps == "fill" and not self._one_class
+        return self.guesses_.value if filled else super()._completed()
 
     def _count(self, share: float) -> int:
         return max(1, round(share * self.X_.shape[1]))
@@ -182,6 +204,11 @@ class Wfsam(Estimator):
 
     def _with_share(self, X: np.ndarray, share: float) -> np.ndarray:
         train, new = self._reduced(self.X_, share), self._reduced(X, share)
+        if self.neighbours == "all":
+            train, new = directions(train, train), directions(new, train)
+            gamma = 2 / median_squared_distance(train)
+            rows, weights, means = kernel_ridge(train, self.Y_, self.costs_, gamma)
+            return expit(6 * (rbf_sums(new, train[rows], weights, (gamma,)) + means - 0.5))  # into 0 to 1, in order
         automatic = min(max(3, round(len(train) ** 0.5 / 2)), MOST_NEIGHBOURS)
         k = automatic if isinstance(self.neighbours, str) else self.neighbours
         return mlknn(train, self.Y_, new, k, self.smoothing)
@@ -194,6 +221,8 @@ class Wfsam(Estimator):
 
     def memory(self, size: Size) -> float:
         search = neighbours.memory(size.samples, min(size.samples**0.5 / 2, MOST_NEIGHBOURS))
+        if self.neighbours == "all":
+            search = Kernel.memory(size.samples, size.known) / 2 + 100 * size.samples * size.labels
         return search + 16 * size.samples * size.features + 48 * size.features * size.labels * self.bins
 
 
@@ -221,6 +250,7 @@ METHOD = Method(
     ),
     labelled_only={"gaps": "no"},
     labelled_only_means="The same steps with every gap read as “no”, and samples with no label left out.",
+    plain_name="Gaps read as no",
     step_name="Share of features kept",
     step_setting="keep",
     replay="filling",
@@ -228,7 +258,7 @@ METHOD = Method(
     hide="entries",
     searches=(
         Search({"keep": CURVE_SHARES}, along_curve=True),
-        Search({"neighbours": (5, 10, 30)}),
+        Search({"neighbours": ("all", 10, 30)}),
         Search({"filling": ("sign", "chance")}),
     ),
     paper_sweeps={"Share of entries hidden": ("missing", (0.0, 0.2, 0.4, 0.6))},

@@ -5,8 +5,8 @@ import pytest
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 
-from engine.algorithms.active_set import solve_svm
 from engine.algorithms.landmarks import FEWEST, LandmarkSvms, choose_landmarks
+from engine.algorithms.svm.active_set import solve_svm
 
 
 def started_on_40(K, signs, costs):

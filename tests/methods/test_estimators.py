@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
+from sklearn.feature_selection import SelectFromModel
 from sklearn.model_selection import cross_val_score
 from sklearn.utils.estimator_checks import check_dataframe_column_names_consistency, parametrize_with_checks
 
@@ -39,6 +40,23 @@ def easy(rng):
 @every_method
 def test_columns_are_known_by_name(key):
     check_dataframe_column_names_consistency(key, estimator(key))
+
+
+@every_method
+def test_select_from_model_finds_the_telling_feature_and_transduction_labels_the_rest(key, rng):
+    y = np.arange(90) % 2
+    X, names = rng.normal(size=(90, 4)) + np.outer(y, [0, 0, 8, 0]), np.array(["a", "b"], object)[y]
+    given = np.where(np.arange(90) < 50, names, None)
+    given[0] = "b"  # a wrong label, which is still the user's own
+    selector = SelectFromModel(estimator(key), max_features=1).fit(X, given)
+    assert list(selector.get_support(indices=True)) == [2]
+    assert list(selector.estimator_.transduction_) == ["b", *names[1:]]
+
+
+@pytest.mark.parametrize("wrong", [{"keep": -1}, {"keep": "0.5"}, {"bins": 2.5}, {"bins": 3.0}, {"neighbours": None}])
+def test_settings_are_checked_at_fit(easy, wrong):
+    with pytest.raises(HalflabelError, match=f"{next(iter(wrong))} cannot be"):
+        estimator("wfsam").set_params(**wrong).fit(*easy)
 
 
 @every_method

@@ -17,30 +17,23 @@ public = pytest.mark.public_data
 )
 def test_three_labels_per_class_never_give_every_sample_one_class(key, representation, name):
     experiment = Experiment(key, labels_per_class=3, repeats=10, representation=representation)
-    result = run(load(name), experiment, detailed=False, models=[])
+    result = run(load(name), experiment, detailed=False, only=[])
     for draw in np.split(result.matrix("method").argmax(axis=1), 10):
         assert len(set(draw)) > 1
     assert result.per_split("method", "balanced_accuracy").mean() > 0.7
 
 
 @pytest.mark.parametrize("key", ["sml-svm", "ssrvm"])
-@pytest.mark.parametrize("preset", ["recommended", "paper"])
-def test_the_class_with_more_labels_does_not_take_every_new_sample(rng, key, preset):
+@pytest.mark.parametrize("threshold", ["few", "lopsided"])
+def test_the_class_with_more_labels_does_not_take_every_new_sample(rng, key, threshold):
     y = np.where(np.arange(100) < 8, np.arange(100) < 2, np.arange(100) % 2)
     X = (rng.normal(size=(100, 2000)) + 0.4 * y[:, None]) / 20
     partly = np.where(np.arange(100) < 8, y, -1)
-    as_fitted = estimator(key, preset, threshold="never", rounds=0).fit(X, partly)
+    as_fitted = estimator(key, threshold="never", rounds=0).fit(X, partly)
     assert len(set(as_fitted.predict(X[8:]))) == 1
-    model = estimator(key, preset, rounds=0).fit(X, partly)
+    model = estimator(key, threshold=threshold, rounds=0).fit(X, partly)
     assert model.score(X[8:], y[8:]) > 0.9
     assert any("re-centred" in note for note in model.notes_)
-
-
-def test_the_papers_threshold_stays_where_it_works(rng):
-    y = np.arange(60) % 2
-    X, partly = rng.normal(size=(60, 3)) + 2 * y[:, None], np.where(np.arange(60) < 8, y, -1)
-    paper, untouched = (estimator("sml-svm", "paper", **more).fit(X, partly) for more in ({}, {"threshold": "never"}))
-    np.testing.assert_array_equal(paper.scores(X), untouched.scores(X))
 
 
 def test_the_parts_of_the_threshold_by_hand():

@@ -7,6 +7,7 @@ from scipy.special import logit
 from sklearn.svm import SVC
 
 from engine import Experiment, estimator, load, run
+from engine.methods import steps
 from engine.methods.sml_svm import posterior
 
 
@@ -52,6 +53,22 @@ def test_self_training_matches_a_plain_loop(rng, source, weight):
         assert guessed.sum() > 10
         np.testing.assert_array_equal(np.where(guessed, model.guesses_.value[:, label], y), completed)
         np.testing.assert_allclose(logit(model.scores(new)[:, label]), svm.decision_function(new), atol=0.01)
+
+
+def test_the_steps_show_what_each_round_went_by(rng):
+    X, y = rng.normal(size=(80, 2)), np.where(np.arange(80) < 20, np.arange(80) % 2, -1)
+    with steps.recording() as heard:
+        model = estimator("sml-svm", "paper", rounds=3, gamma=1).fit(X, y)
+    assert [(step.number, step.label) for step in heard] == [(number, 1) for number in range(4)]
+    train, pool = np.arange(20), np.arange(20, 80)
+    for step, (_, before) in zip(heard[1:], model.staged_scores(X), strict=False):
+        farthest = pool[np.argsort(-np.abs(before[pool, 1] - 0.5))[: len(step.candidates)]]
+        assert set(step.candidates) == set(farthest)
+        nearest = train[cdist(X[step.candidates], X[train]).argsort(axis=1)[:, :3]]
+        np.testing.assert_array_equal(step.links, np.column_stack([step.candidates.repeat(3), nearest.ravel()]))
+        assert (model.guesses_.step[step.accepted, step.given] == step.number).all()
+        train, pool = np.append(train, step.accepted), np.setdiff1d(pool, step.candidates)
+        assert set(step.support) <= set(train)
 
 
 def test_the_blend_is_the_mean_of_four_kernels(rng):

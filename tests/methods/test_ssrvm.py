@@ -1,11 +1,17 @@
+import math
+
 import numpy as np
 import pytest
+from scipy.spatial.distance import pdist
 from scipy.special import expit
+from sklearn.cluster import AffinityPropagation
 from sklearn.metrics.pairwise import rbf_kernel
 
 from engine import estimator
-from engine.algorithms.affinity import affinity_propagation
-from engine.methods.ssrvm import SHARED_VARIANCE, cluster_labels, fit_shared_prior, renyi_entropy, search_tau
+from engine.algorithms.distances import rbf
+from engine.algorithms.rvm import fit_rvm
+from engine.methods import steps
+from engine.methods.ssrvm import cluster_labels, renyi_entropy, search_tau
 
 nan = np.nan
 
@@ -27,23 +33,47 @@ def test_the_search_for_tau_shuts_out_mixed_clusters(rng):
     assert search_tau(clusters, y, rng) >= 0.75
 
 
-def test_the_shared_prior_is_kernel_logistic_regression(rng):
-    X = rng.normal(size=(80, 6))
-    y, K = (X[:, 0] + rng.normal(size=80) > 0).astype(float), rbf_kernel(X, gamma=0.3)
-    model = fit_shared_prior(K.astype(np.float32), y)
-    # Where the posterior is highest, each weight is the prior's variance times its sample's residual.
-    np.testing.assert_allclose(model.coefficients[1:] / SHARED_VARIANCE, y - expit(model.logit(K)), atol=0.02)
+def plain_ssrvm(X, y, gamma, order, tau=0.7, rounds=4):
+    """The paper's loop, a sample at a time. Of our code it takes only the RVM, which test_rvm.py checks."""
+    preference = -np.median(pdist(X, "sqeuclidean"))
+    clusters = AffinityPropagation(damping=0.9, preference=preference, random_state=0).fit_predict(X)
+    lent = {}
+    for cluster in set(clusters):
+        labels = list(y[(clusters == cluster) & (y >= 0)])
+        for label in (0, 1):
+            if labels and labels.count(label) >= tau * len(labels):
+                lent[cluster] = label
+    train = list(np.random.default_rng([0, 0]).permutation(np.flatnonzero(y >= 0)))
+    y, batch, rvm, joined = y.copy(), math.ceil(0.05 * sum(y < 0)), None, []
+    for _ in range(rounds + 1):
+        rvm = fit_rvm(rbf(X[train], X[train], gamma), y[train], start=rvm)
+        p = expit(rvm.logit(rbf_kernel(X, X[train][rvm.active], gamma)))
+        agreed = [i for i in range(len(X)) if y[i] < 0 and lent.get(clusters[i]) == round(p[i])]
+        agreed.sort(key=lambda i: -math.log2(p[i] ** 2 + (1 - p[i]) ** 2), reverse=order == "uncertain")
+        joined.append({i: round(p[i]) for i in agreed[:batch]})
+        for i, label in joined[-1].items():
+            y[i] = label
+            train.append(i)
+    return p, joined[:rounds]
 
 
 @pytest.mark.parametrize("order", ["uncertain", "confident"])
-def test_a_round_takes_agreed_samples_in_order_of_entropy(rng, order):
+def test_the_paper_preset_matches_a_plain_loop_and_reports_its_steps(rng, order):
     truth = np.arange(200) % 2
     X = rng.normal(size=(200, 3)) + truth[:, None]
     y = np.where(np.arange(200) < 60, truth, -1)
-    p = estimator("ssrvm", rounds=0).fit(X, y).scores(X)[:, 1]
-    lent = cluster_labels(affinity_propagation(X, 0.9, 0.5).labels, np.where(y < 0, nan, y), 0.7)
-    agreed = sorted((i for i in range(60, 200) if lent[i] == (p[i] > 0.5)), key=lambda i: abs(p[i] - 0.5))
-    guesses = estimator("ssrvm", rounds=1, batch=0.05, order=order).fit(X, y).guesses_
-    rows, classes = np.nonzero(guesses.step == 1)
-    assert set(rows) == set(agreed[:7] if order == "uncertain" else agreed[-7:])
-    np.testing.assert_array_equal(classes, lent[rows])
+    with steps.recording() as heard:
+        model = estimator("ssrvm", "paper", rounds=4, tau=0.7, order=order).fit(X, y)
+    assert model.gammas_ == pytest.approx([1 / np.median(pdist(X, "sqeuclidean"))], rel=1e-5)
+    p, joined = plain_ssrvm(X, y, *model.gammas_, order)
+    assert [dict(zip(step.accepted, step.given, strict=True)) for step in heard[1:]] == joined
+    assert [(model.guesses_.step == number).sum() for number in range(1, 5)] == [7] * 4
+    np.testing.assert_allclose(model.scores(X)[:, 1], p, atol=1e-3)
+    assert {step.label for step in heard} == {1} and not model.notes_
+
+
+def test_with_no_relevance_vector_the_paper_gives_a_constant_and_says_so(rng):
+    X = np.tile(rng.normal(size=(10, 3)), (2, 1))  # each point is in both classes
+    model = estimator("ssrvm", "paper", rounds=0).fit(X, np.arange(20) // 10)
+    assert np.ptp(model.scores(X)[:, 1]) == 0
+    assert "relevance vector" in model.notes_[0]

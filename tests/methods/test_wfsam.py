@@ -1,10 +1,14 @@
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.spatial.distance import cdist, pdist
+from sklearn.cluster import AffinityPropagation
 from sklearn.metrics import mutual_info_score
 
 from engine import estimator
-from engine.methods.wfsam import expected_surprise, fill_from_clusters, label_probabilities
+from engine.methods import steps
+from engine.methods.clusters import expected_surprise, label_probabilities
+from engine.methods.wfsam import fill_from_clusters
 
 nan = np.nan
 
@@ -27,7 +31,7 @@ def test_filling_leaves_no_gap_and_no_known_entry_changed(seed, hidden):
     rng = np.random.default_rng(seed)
     X, clusters = rng.normal(size=(30, 2)), rng.integers(4, size=30)
     Y = np.where(rng.random((30, 3)) < hidden, nan, rng.integers(2, size=(30, 3)))
-    for filled in (fill_from_clusters(X, Y, clusters, True, seed), label_probabilities(X, Y, clusters, 0.5)):
+    for filled in (fill_from_clusters(X, Y, clusters, True, seed), label_probabilities(X, Y, clusters, True)):
         assert ((filled >= 0) & (filled <= 1)).all()
         np.testing.assert_array_equal(filled[~np.isnan(Y)], Y[~np.isnan(Y)])
 
@@ -46,12 +50,41 @@ def test_a_label_that_always_comes_with_another_is_filled_from_it(rng):
     twins = np.tile(rng.integers(2, size=(300, 1)), 2).astype(float)
     Y = twins.copy()
     Y[:100, 1] = nan
-    probabilities = label_probabilities(rng.normal(size=(300, 2)), Y, rng.integers(5, size=300), 0.5)
+    probabilities = label_probabilities(rng.normal(size=(300, 2)), Y, rng.integers(5, size=300), True)
     assert np.mean((probabilities[:100, 1] > 0.5) == twins[:100, 1]) > 0.95
 
 
-def test_features_are_scored_by_information_weighted_by_label_frequency(rng):
-    X = rng.integers(2, size=(200, 4)).astype(float)
-    Y = (X[:, :2] + rng.normal(size=(200, 2)) > [0.3, 1.2]).astype(float)
-    expected = [sum(y.mean() * mutual_info_score(x, y) for y in Y.T) for x in X.T]
-    np.testing.assert_allclose(estimator("wfsam").fit(X, Y).feature_importances_, expected, atol=1e-6)
+def plain_wfsam(X, Y, new, k=10):
+    """The paper, an entry at a time. It never has to draw: every cluster here knows something of every label."""
+    typical, Y, labels = np.median(pdist(X, "sqeuclidean")), Y.copy(), range(Y.shape[1])
+    clusters = AffinityPropagation(damping=0.9, preference=-typical, random_state=0).fit_predict(X)
+    for i in sorted(range(len(X)), key=lambda i: np.isnan(Y[i]).sum()):
+        for label in np.flatnonzero(np.isnan(Y[i])):
+            mates = np.flatnonzero((clusters == clusters[i]) & ~np.isnan(Y[:, label]))
+            Y[i, label] = sum(np.exp(-sum((X[i] - X[j]) ** 2) / typical) * (2 * Y[j, label] - 1) for j in mates) > 0
+    levels = X.argsort(axis=0).argsort(axis=0) * 5 // len(X)
+    information = np.array([sum(y.mean() * mutual_info_score(f, y) for y in Y.T) for f in levels.T])
+    kept = np.argsort(-information)[: round(0.3 * X.shape[1])]
+    own = Y[cdist(X[:, kept], X[:, kept]).argsort(axis=1)[:, 1 : k + 1]].sum(axis=1)
+    counts = Y[cdist(new[:, kept], X[:, kept]).argsort(axis=1)[:, :k]].sum(axis=1)
+
+    def chance(label, count):
+        sides = [own[Y[:, label] == b, label] for b in (0, 1)]
+        no, yes = ((len(side) + 1) * (sum(side == count) + 1) / (len(side) + k + 1) for side in sides)
+        return yes / (no + yes)
+
+    return Y, information, kept, [[chance(label, row[label]) for label in labels] for row in counts]
+
+
+def test_the_paper_preset_matches_a_plain_version_and_reports_its_steps(rng):
+    X, new = np.split(3 * rng.normal(size=(5, 10))[np.arange(170) % 5] + rng.normal(size=(170, 10)), [150])
+    Y = np.where(rng.random((150, 3)) < 0.4, nan, X[:, :3] > np.median(X[:, :3], axis=0))
+    filled, information, kept, scores = plain_wfsam(X, Y, new)
+    with steps.recording() as heard:
+        model = estimator("wfsam", "paper").fit(X, Y)
+    np.testing.assert_array_equal(model.transduction_, filled)
+    np.testing.assert_allclose(model.feature_importances_, information, atol=1e-6)
+    np.testing.assert_allclose(model.scores(new), scores)
+    np.testing.assert_array_equal(heard[1].filled, filled)
+    np.testing.assert_array_equal(heard[2].kept, kept)
+    assert len(set(heard[0].clusters)) == 5 and not model.notes_
