@@ -2,28 +2,28 @@
 
 import streamlit as st
 
+from pages.session import address
 from pages.session.state import session
-from pages.views.compare import methods, runs, sweeps
-from pages.widgets import controls, text
+from pages.views import claims
+from pages.views.compare import exploring, methods, parts, runs, sweeps
+from pages.widgets import controls
 
 VIEWS = {
-    "labels": ("How many labels do I need?", sweeps.labels_view),
-    "settings": ("What does this slider do?", sweeps.settings_view),
-    "runs": ("This run against that one", runs.view),
+    "labels": ("How many labels?", sweeps.labels_view),
+    "importance": ("Which settings matter?", exploring.view),
+    "settings": ("What does a slider do?", sweeps.settings_view),
+    "runs": ("Run against run", runs.view),
     "methods": ("Which method?", methods.view),
 }
 
 controls.sidebar()
-words = session().compare_words
-view = words["view"] if words.get("view") in VIEWS else "labels"
+view = address.get("view") if address.get("view") in VIEWS else "labels"
 
 
 def change_view(chosen: str) -> None:
     """The address holds one sweep, that of the view in sight. The other view's waits in the session."""
-    session().choices[f"vary-{view}"] = words.pop("vary", "")
-    if vary := session().choices.get(f"vary-{chosen}"):
-        words["vary"] = vary
-    words["view"] = chosen
+    session().choices[f"vary-{view}"] = address.get("vary")
+    address.put(view=chosen, vary=session().choices.get(f"vary-{chosen}") or None, claim=None)
 
 
 st.segmented_control(
@@ -35,7 +35,8 @@ st.segmented_control(
     width="stretch",
     **controls.mirror("compare-view", view, change_view),
 )
-with st.container(key="notices-compare"):
-    if session().edits:
-        text.caption(text.OWN_LABELS)
+claims.start_linked()
+head = st.container(key="notices-compare")
 VIEWS[view][1]()
+with head:
+    claims.show_linked(parts.finished(view))

@@ -83,13 +83,13 @@ class Contest(HasPoints):
         plain = [entrant for entrant in entrants if entrant.key in BASELINES]
         return next((entrant for entrant in entrants if entrant.key == key), plain[0])
 
-    def control(self, key: str = "") -> str:
+    def control(self, key: str = "", scores: pd.DataFrame | None = None) -> str:
         """The name of the model to hold mean ranks against: the one with that key, or else the first method.
 
         Never the winner: picking it after seeing the ranks would void the test.
         """
         names = dict(self._summary[["model", "name"]].itertuples(index=False))
-        ranked = self.main_scores().columns
+        ranked = (self.main_scores() if scores is None else scores).columns
         wanted = (names.get(each) for each in (key, *(str(point.setting["method"]) for point in self.points)))
         return next((name for name in wanted if name in ranked), ranked[0])
 
@@ -132,8 +132,8 @@ class Contest(HasPoints):
         scores = {d: {e.name: e.mean() for e in self.entrants(d) if e.key != "no-skill"} for d in self.datasets}
         return pd.DataFrame({data: means for data, means in scores.items() if means}).dropna().T
 
-    def pooled_scores(self) -> pd.DataFrame:
-        """Like `main_scores`, with a row for each data set and each of four measures; higher is better in all.
+    def pooled_scores(self, only: str | None = None) -> pd.DataFrame:
+        """Like `main_scores`, with a row for each data set and each of four measures, or `only` one; higher is better.
 
         Where the papers' rivals ran, only they, the methods and the user's own take part, as in the WFSAM paper.
         """
@@ -142,7 +142,8 @@ class Contest(HasPoints):
             rows = rows[rows["kind"].isin(["method", "rival", "own"])]
         blocks = {}
         for data, scored in rows.groupby("data", sort=False):
-            for metric in POOLED_LABELS if self.entrants(str(data))[0].result.multilabel else POOLED_CLASSES:
+            four = POOLED_LABELS if self.entrants(str(data))[0].result.multilabel else POOLED_CLASSES
+            for metric in [only] if only else four:
                 means = scored[scored["metric"] == metric].set_index("name")["mean"]
                 if len(means):
                     blocks[data, metric] = means if METRICS[metric].higher_is_better else -means
@@ -269,6 +270,7 @@ class Ranking:
     alpha: float
     critical: float
     datasets: int  # fewer than the test's blocks, if several measures of each are pooled
+    metric: str = ""  # the one that ranks them, unless that is each one's main metric
 
     @property
     def pooled(self) -> bool:
@@ -277,7 +279,7 @@ class Ranking:
     @property
     def over(self) -> str:
         measures = f"{self.test.datasets} blocks, from four measures on " if self.pooled else ""
-        return f"{measures}{self.datasets} data sets"
+        return f"{measures}{self.datasets} data sets" + (f" in {metric_words(self.metric)}" if self.metric else "")
 
     @property
     def different(self) -> list[str]:
@@ -312,4 +314,6 @@ class Ranking:
 def ranking(scores: pd.DataFrame, control: str, alpha: float) -> Ranking:
     """`scores` are a contest's `main_scores` or its `pooled_scores`."""
     test, datasets = friedman(scores), scores.index.get_level_values(0).nunique()
-    return Ranking(test, control, alpha, critical_difference(scores.shape[1], len(scores), alpha), datasets)
+    metrics = set(scores.index.get_level_values(1)) if scores.index.nlevels > 1 else set()
+    critical = critical_difference(scores.shape[1], len(scores), alpha)
+    return Ranking(test, control, alpha, critical, datasets, metrics.pop() if len(metrics) == 1 else "")

@@ -6,7 +6,6 @@
 import dataclasses
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,9 +13,7 @@ from typing import Any
 from ..evaluation.experiment import Experiment
 from ..evaluation.judging.words import metric_words
 from ..methods import METHODS
-from ..methods.parameters import Value
-from . import claims
-from .claims import Claim, Finding, Paper, Setup, beats
+from .claims import Claim, Paper, Rule, Ruling, Setup
 from .contest import POOLED_LABELS
 
 MEASURED = Path(__file__).with_suffix(".json")
@@ -32,17 +29,24 @@ def _swept(setup: Setup, name: str, **options: Any) -> Setup:
     return dataclasses.replace(setup.but(rivals=False, **options), vary={name: values})
 
 
-def _good_choice(words: str, setup: Setup, name: str, value: Value, **options: Any) -> Claim:
-    sentence = f"{words} is as good as any other value that the paper tries"
-    return Claim(sentence, _swept(setup, name, **options), claims.is_as_good_as_any(value))
+def _beats(*models: str) -> Rule:
+    return Rule("beats", models)
+
+
+def _good_choice(words: str, setup: Setup, name: str, value: float, **options: Any) -> Claim:
+    rule = Rule("good-choice", value=value)
+    return Claim(f"{setup.data}-{name}", f"{words} is as good as any value tried", _swept(setup, name, **options), rule)
+
+
+def _more_labels(setup: Setup, **options: Any) -> Claim:
+    swept = _swept(setup, "missing", **options)
+    return Claim("more-labels", "More labels give a higher accuracy", swept, Rule("rises-with-labels"))
 
 
 def _recommended(where: str, setup: Setup) -> Claim:
     """What a user gets who does not ask for the paper's values."""
-    sentence = f"With our recommended settings, it beats logistic regression and a standard SVM on {where}"
-    return Claim(
-        sentence, setup.but(preset="recommended", rivals=False, settings={}), beats("linear", "standard"), ours=True
-    )
+    sentence, setup = f"As recommended, it beats both baselines on {where}", setup.but(rivals=False, settings={})
+    return Claim("recommended", sentence, setup.but(preset="recommended"), _beats("linear", "standard"), ours=True)
 
 
 def _sml_svm() -> Paper:
@@ -50,14 +54,14 @@ def _sml_svm() -> Paper:
         _setup(key, "sml-svm", "average_precision", split="given", missing=0.9, repeats=10)
         for key in ("yeast", "genbase")
     )
-    rivals = beats("mlsvm", "self-training-mlsvm")
+    rivals = _beats("mlsvm", "self-training-mlsvm")
     return Paper(
         "Average precision on each set's own test part, with 90% of the training labels hidden.",
         [
-            Claim("It beats MLSVM and self-training MLSVM on yeast", yeast, rivals),
-            Claim("It beats MLSVM and self-training MLSVM on genbase", genbase, rivals),
+            Claim("yeast-rivals", "It beats both rivals on yeast", yeast, rivals),
+            Claim("genbase-rivals", "It beats both rivals on genbase", genbase, rivals),
             _good_choice("On yeast, K = 3", yeast, "neighbours", 3, repeats=2),
-            Claim("It beats guessing by frequency on yeast", yeast, beats("no-skill"), ours=True),
+            Claim("yeast-guessing", "It beats guessing by frequency on yeast", yeast, _beats("no-skill"), ours=True),
             _recommended("yeast", yeast),
         ],
     )
@@ -71,58 +75,55 @@ def _ssrvm() -> Paper:
     )
 
     def on(name: str, setup: Setup, level: int) -> Iterator[Claim]:
-        yield Claim(f"Self-training raises accuracy on {name}", setup, beats("labelled-only"))
-        yield Claim(f"On {name} it rises and levels off within {level} rounds", setup, claims.levels_off(level))
-        yield Claim(f"It beats its two halves on {name}", setup, beats("ap-st-ssrvm", "renyi-st-ssrvm"))
+        key, halves = setup.data, _beats("ap-st-ssrvm", "renyi-st-ssrvm")
+        yield Claim(f"{key}-gain", f"Self-training raises accuracy on {name}", setup, _beats("labelled-only"))
+        sentence = f"On {name} it rises and levels off within {level} rounds"
+        yield Claim(f"{key}-curve", sentence, setup, Rule("levels-off", value=level))
+        yield Claim(f"{key}-halves", f"It beats its two halves on {name}", setup, halves)
 
     labelled, unseen = hpylori.but(missing=0.0, rivals=False), hpylori.but(split="unseen", rivals=False)
+    start = Rule("reaches", value=0.757)
     return Paper(
         "Accuracy on a random fifth of the pairs, with the paper's τ. We lack its PSSMs, so the features come from the "
         "sequences alone. Our copy does not say how many pairs keep their labels; here 20% do.",
         [
-            Claim("Accuracy starts at 0.757 on H. pylori (here with every label)", labelled, claims.reaches(0.757)),
+            Claim("start", "Accuracy starts at 0.757 on H. pylori (here with every label)", labelled, start),
             *on("H. pylori", hpylori, 10),
             *on("human", human, 12),
-            Claim(
-                "More labels give a higher accuracy", _swept(hpylori, "missing", repeats=1), claims.rises_with_labels
-            ),
-            Claim("It beats counting each protein's known partners on human", human, beats("degree"), ours=True),
-            Claim("It beats guessing on pairs of unseen H. pylori proteins", unseen, beats("no-skill"), ours=True),
+            _more_labels(hpylori, repeats=1),
+            Claim("degree", "It beats counting known partners on human", human, _beats("degree"), ours=True),
+            Claim("unseen", "It beats guessing on unseen H. pylori proteins", unseen, _beats("no-skill"), ours=True),
             _recommended("H. pylori", hpylori),
         ],
-        {
-            "On mouse it beats its two halves, and levels off after 8 rounds": "We lack the paper's mouse set. "
-            "The one in the catalogue is another, and 91% negative.",
-            "The search finds τ = 0.82 on mouse, 0.63 on H. pylori and 0.58 on human": "These belong to clusters of "
-            "the paper's PSSM features, which we lack.",
-        },
+        [
+            ("The same holds on mouse", "We lack its mouse set. The catalogue's is another, and 91% negative."),
+            ("The search finds τ = 0.82, 0.63 and 0.58", "These belong to clusters of the PSSM features."),
+        ],
     )
 
 
 def _msemil() -> Paper:
     corel = _setup("corel", "msemil", test_size=0.5, repeats=1)
     musk = _setup("musk1", "msemil", split="folds", folds=10, repeats=1)
-    concepts = beats("em-dd", "emdd-bagging", "dd-svm")
+    concepts, halves = ("em-dd", "emdd-bagging", "dd-svm"), _beats("miles-lgc-bagging", "miles-lgc-rs")
 
-    def having(labels: str, setup: Setup) -> Iterator[Claim]:
-        yield Claim(f"With {labels} labels it beats EM-DD, EMDD-bagging and DD-SVM", setup, concepts)
-        yield Claim(f"With {labels} labels it beats MILES", setup, beats("miles"))
-        halves = beats("miles-lgc-bagging", "miles-lgc-rs")
-        yield Claim(f"With {labels} labels it beats bagging alone and subspaces alone", setup, halves)
+    def having(labels: int, setup: Setup) -> Iterator[Claim]:
+        it_beats = f"With {labels:,} labels it beats"
+        yield Claim(f"{labels}-concepts", f"{it_beats} the diverse-density rivals", setup, _beats(*concepts))
+        yield Claim(f"{labels}-miles", f"{it_beats} MILES", setup, _beats("miles"))
+        yield Claim(f"{labels}-halves", f"{it_beats} bagging alone and subspaces alone", setup, halves)
 
     return Paper(
         "Accuracy on 1,000 of Corel's 2,000 images in 20 classes, on one split.",
         [
-            Claim("With 1,000 labels it reaches 0.868", corel, claims.reaches(0.868)),
-            *having("1,000", corel),
-            *having("100", corel.but(missing=0.9)),
-            Claim("More labels give a higher accuracy", _swept(corel, "missing"), claims.rises_with_labels),
+            Claim("accuracy", "With 1,000 labels it reaches 0.868", corel, Rule("reaches", value=0.868)),
+            *having(1000, corel),
+            *having(100, corel.but(missing=0.9)),
+            _more_labels(corel),
             _good_choice("A view of d = 120", corel, "dimensions", 120),
             _good_choice("Tf = 55 views", corel, "subspaces", 55),
             _good_choice("Ts = 15 resamples", corel, "bootstraps", 15),
-            Claim(
-                "On musk1 it beats its published rivals", musk, beats("miles", "em-dd", "emdd-bagging", "dd-svm"), True
-            ),
+            Claim("musk1", "On musk1 it beats its published rivals", musk, _beats("miles", *concepts), ours=True),
             _recommended("Corel", corel),
         ],
     )
@@ -133,12 +134,12 @@ def _dawha() -> Paper:
     trees, rivals = ("bagged-trees", "adaboost"), ("bagged-trees", "adaboost", "bagging-kelm")
 
     def on(name: str, setup: Setup) -> Iterator[Claim]:
-        sigmoid = setup.but(settings={**setup.experiment.settings, "kernel": "sigmoid"})
-        yield Claim(f"On {name} it beats bagged trees and AdaBoost", setup, beats(*trees))
-        yield Claim(f"On {name} it beats Bagging-KELM", setup, beats("bagging-kelm"))
-        yield Claim(f"On {name} it beats all three with sigmoid members", sigmoid, beats(*rivals))
-        yield Claim(f"On {name} its accuracy varies less than theirs", setup, claims.spreads_less(*rivals))
-        yield Claim(f"On {name} it takes less time than bagged trees and AdaBoost", setup, claims.is_quicker(*trees))
+        key, sigmoid = setup.data, setup.but(settings={**setup.experiment.settings, "kernel": "sigmoid"})
+        yield Claim(f"{key}-trees", f"On {name} it beats the tree ensembles", setup, _beats(*trees))
+        yield Claim(f"{key}-bagging", f"On {name} it beats Bagging-KELM", setup, _beats("bagging-kelm"))
+        yield Claim(f"{key}-sigmoid", f"On {name} sigmoid members beat all three", sigmoid, _beats(*rivals))
+        yield Claim(f"{key}-spread", f"On {name} its accuracy varies least", setup, Rule("spreads-less", rivals))
+        yield Claim(f"{key}-time", f"On {name} it is quicker than the trees", setup, Rule("is-quicker", trees))
 
     return Paper(
         "Accuracy over 30 random splits, with ε = 1 on Breast and 1.7 on Lung, and genes chosen inside each training "
@@ -148,10 +149,10 @@ def _dawha() -> Paper:
             *on("Lung", lung),
             _good_choice("On Breast, ε = 1", breast, "epsilon", 1.0, repeats=10),
             _good_choice("On Lung, ε = 1.7 (1.5 in one paragraph)", lung, "epsilon", 1.7, repeats=3, settings={}),
-            _good_choice("On Breast, m = 10 voters", breast, "voters", 10, repeats=3),
+            _good_choice("On Breast, m = 10", breast, "voters", 10, repeats=3),
             _recommended("Lung", lung.but(repeats=10)),
         ],
-        {"The same holds on Ovarian": "That set is not in the catalogue. Its usual ARFF file can be uploaded."},
+        [("The same holds on Ovarian", "That set is not in the catalogue. Its ARFF file can be uploaded.")],
     )
 
 
@@ -160,69 +161,49 @@ def _wfsam() -> Paper:
     full = dataclasses.replace(enron, also=("arts", "business", "computers", "education", "health"))
     gappy = full.but(missing=0.6)
 
-    def pooled(share: float) -> Claim:
-        sentence = f"With {share:.0%} hidden it ranks first among its rivals, over four measures"
-        return Claim(sentence, full.but(missing=share), claims.ranks_first())
+    def pooled(percent: int) -> Claim:
+        sentence = f"With {percent}% hidden it ranks first over four measures"
+        return Claim(f"ranks-{percent}", sentence, full.but(missing=percent / 100), Rule("ranks-first"))
 
     def in_one(metric: str) -> Claim:
-        sentence = f"With 60% hidden it ranks first in {metric_words(metric)}"
-        return Claim(sentence, dataclasses.replace(gappy, metric=metric), claims.ranks_first(metric))
+        sentence, setup = (
+            f"With 60% hidden it ranks first in {metric_words(metric)}",
+            dataclasses.replace(gappy, metric=metric),
+        )
+        return Claim(f"ranks-{metric}", sentence, setup, Rule("ranks-first-in-metric"))
+
+    def mostly(key: str, sentence: str, model: str) -> Claim:
+        return Claim(key, f"With 60% hidden, {sentence}", gappy, Rule("mostly-beats", (model,)), ours=True)
 
     return Paper(
         "Six Mulan sets on their own test parts, with single label entries hidden once. Our copy of the paper names "
         "only Enron and Computers. As there, Friedman's test pools four measures on six sets at α = 0.1; those 24 "
         "blocks are not independent, so it finds differences too readily.",
         [
-            *map(pooled, (0.0, 0.2, 0.4, 0.6)),
+            *map(pooled, (0, 20, 40, 60)),
             *map(in_one, POOLED_LABELS),
-            Claim(
-                "With 60% hidden, filling gaps beats reading them as “no”",
-                gappy,
-                claims.mostly_beats("labelled-only"),
-                True,
-            ),
-            Claim("With 60% hidden, it beats keeping all features", gappy, claims.mostly_beats("all-features"), True),
-            _recommended("yeast with 60% hidden", dataclasses.replace(enron.but(missing=0.6, repeats=3), data="yeast")),
+            mostly("filling", "filling gaps beats reading them as “no”", "labelled-only"),
+            mostly("selecting", "it beats keeping all features", "all-features"),
+            _recommended("yeast, 60% hidden", dataclasses.replace(enron.but(missing=0.6, repeats=3), data="yeast")),
         ],
-        {
-            "It is level with MFML": "We found no source that specifies MFML, so it is left out.",
-            "It beats MLFRS": "We found no source that specifies MLFRS, so it is left out.",
-        },
+        [("It is level with MFML and beats MLFRS", "We found no source that specifies either.")],
     )
 
 
 PAPERS = {"sml-svm": _sml_svm(), "ssrvm": _ssrvm(), "msemil": _msemil(), "dawha": _dawha(), "wfsam": _wfsam()}
 
 
-@dataclass(frozen=True)
-class Row:
-    """A claim as the page and the doc show it."""
-
-    sentence: str
-    figure: str  # or the reason why it was not tried
-    verdict: str
-    holds: bool | None = None
-    setup: Setup | None = None
-    ours: bool = False
-
-
 @cache
 def measured() -> dict[str, Any]:
-    """By method: `findings`, by each claim's sentence, and `scores`, by run and model."""
+    """By method and claim: the fields of its `Ruling`, and the `setup` that gave it."""
     return json.loads(MEASURED.read_text(encoding="utf-8"))
 
 
-def rows_of(method: str) -> list[Row]:
-    """The paper's claims, those not tried, and then our questions. A figure from other settings is never shown."""
-    paper, findings = PAPERS[method], measured().get(method, {}).get("findings", {})
-    rows = [Row(sentence, reason, "Not tried") for sentence, reason in paper.not_tried.items()]
-    tried = []
-    for claim in paper.claims:
-        stored = dict(findings.get(claim.sentence, {}))
-        if stored.pop("address", None) == claim.setup.address:
-            found = Finding(**stored)
-            tried.append(Row(claim.sentence, found.figure, found.words, found.holds, claim.setup, claim.ours))
-        else:
-            reason = "We have not run it with these settings yet. The link runs it."
-            tried.append(Row(claim.sentence, reason, "Not tried", None, claim.setup, claim.ours))
-    return sorted([*tried, *rows], key=lambda row: row.ours)
+def ruling_on(claim: Claim) -> Ruling | None:
+    """None unless it was measured with today's settings."""
+    stored = dict(measured().get(claim.setup.experiment.method, {}).get(claim.key, {}))
+    return Ruling(**stored) if stored.pop("setup", None) == claim.setup.spelled_out else None
+
+
+def claim_named(method: str, key: str) -> Claim | None:
+    return next((claim for claim in PAPERS[method].claims if claim.key == key), None) if method in PAPERS else None

@@ -160,9 +160,7 @@ def searching(experiment: Experiment, names: Iterable[str]) -> Experiment:
     return dataclasses.replace(experiment, picked=False) if searches else experiment
 
 
-def checked(
-    experiment: Experiment, vary: Mapping[str, Iterable[Value]], most: int = MOST_POINTS
-) -> dict[str, tuple[Value, ...]]:
+def checked(experiment: Experiment, vary: Mapping[str, Iterable[Value]]) -> dict[str, tuple[Value, ...]]:
     """`vary` with each value, which may be typed text, as its setting takes it, and only once."""
     known, grid = variables(experiment), {}
     if not vary:
@@ -177,8 +175,8 @@ def checked(
         raise HalflabelError("Vary either the share of labels hidden or the number of labels per class, not both.")
     if "test_size" in grid and not experiment.heeds("test_size"):
         raise HalflabelError("Varying test_size changes nothing unless the split is random or unseen.")
-    if (size := math.prod(len(values) for values in grid.values())) > most:
-        raise HalflabelError(f"This sweep has {size:,} points, and the limit is {most:,}. Give fewer values.")
+    if (size := math.prod(len(values) for values in grid.values())) > MOST_POINTS:
+        raise HalflabelError(f"This sweep has {size:,} points, and the limit is {MOST_POINTS:,}. Give fewer values.")
     return grid
 
 
@@ -212,8 +210,10 @@ def fits_of(task: Task, experiment: Experiment, left_out: Collection[str] = ()) 
     return fits * experiment.n_splits
 
 
-def count_fits(dataset: Dataset, experiment: Experiment, vary: Mapping[str, Iterable[Value]]) -> int:
-    return sum(fits_of(dataset.task, at(experiment, setting)) for setting in _settings(checked(experiment, vary)))
+def count_fits(dataset: Dataset, experiment: Experiment, vary: Mapping[str, Iterable[Value]], own: int = 0) -> int:
+    """`own` counts the user's models."""
+    points = [at(experiment, setting) for setting in _settings(checked(experiment, vary))]
+    return sum(fits_of(dataset.task, point) + own * point.n_splits for point in points)
 
 
 def sweep(

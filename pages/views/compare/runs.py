@@ -1,4 +1,4 @@
-"""The view "This run against that one": the session's runs, and the chosen ones side by side."""
+"""The view "Run against run": the session's runs, and the chosen ones side by side."""
 
 from collections import Counter
 
@@ -6,18 +6,19 @@ import streamlit as st
 
 from engine.comparison.side_by_side import Runs, differing_settings, paired_differences, ranking_overlap
 from engine.evaluation.metrics import METRICS
+from engine.evaluation.own_models import dashboard_models
 from engine.evaluation.run import run
 from engine.reporting.charts.comparisons.runs import curves_charts, differences_chart
 
 from ...session import jobs
 from ...session.state import session
-from ...session.work import Run
+from ...session.store import Run
 from ...widgets import controls, show, text
 from .. import keep
 from . import parts
 
 SLOT = "compare-run"
-TOPS = {top: f"The best {top} features" for top in (5, 10, 20, 50, 100)}
+TOPS = {str(top): f"The best {top} features" for top in (5, 10, 20, 50, 100)}
 HINTS = (  # by how many runs there are
     "No run yet. Press the button, move a slider and press it again. Runs from the Run page come here too.",
     "Move a slider and run it, to have two runs to compare.",
@@ -32,15 +33,14 @@ def view() -> None:
         with st.popover("Save or open runs"):
             keep.show_session_files()
     _collect()
-    if said := session().restore_notice:
+    if said := session().choices.pop("restore-notice", None):
         text.notice(*said)
-        session().restore_notice = None
-    runs = sorted(session().work.runs, key=_on_open_data)[::-1]
+    runs = sorted(session().store.runs, key=_on_open_data)[::-1]
     if runs:
         with st.container(key="run-list", border=True, gap="xsmall"):
             for listed in runs:
                 _row(listed)
-    chosen = [listed for listed in session().work.runs if _chosen(listed)]
+    chosen = [listed for listed in session().store.runs if _chosen(listed)]
     if len(chosen) < 2:
         text.notice(HINTS[min(len(runs), 2)])
         return
@@ -49,7 +49,7 @@ def view() -> None:
 
 
 def _run_button() -> None:
-    data, experiment = session().dataset, session().experiment
+    data, experiment = session().labelled, session().experiment
     st.button(
         "Run the sliders' settings",
         key="add-run",
@@ -57,16 +57,17 @@ def _run_button() -> None:
         args=(SLOT,),
         type="primary",
         icon=":material/play_arrow:",
-        disabled=bool(session().work.find_run(data.fingerprint, experiment)),
+        disabled=bool(session().store.find_run(data.fingerprint, experiment)),
         help="Adds a run to the list, unless it is there already. Runs from the Run page join it too.",
     )
 
 
 def _collect() -> None:
-    data, experiment = session().dataset, session().experiment
-    job = parts.asked(SLOT, (data.fingerprint, experiment), lambda _: run(data, experiment))
+    data, experiment = session().labelled, session().experiment
+    own = dashboard_models()
+    job = parts.asked(SLOT, (data.fingerprint, experiment), lambda _: run(data, experiment, models=own))
     if job and job.done:
-        session().work.add_run(job.value)
+        session().store.add_run(job.value)
         parts.withdraw(SLOT)
         st.rerun()  # the controls above were drawn without this run
     elif job:
@@ -80,7 +81,7 @@ def _on_open_data(listed: Run) -> bool:
 
 def _chosen(listed: Run) -> bool:
     """Until the user says otherwise, the pinned runs and the latest two on the open data."""
-    latest = list(filter(_on_open_data, session().work.runs))[-2:]
+    latest = list(filter(_on_open_data, session().store.runs))[-2:]
     return session().choices.get(f"tick-{listed.number}", listed.pinned or listed in latest)
 
 
@@ -90,12 +91,17 @@ def _row(listed: Run) -> None:
     def rename(name: str) -> None:
         listed.name = name.strip() or listed.name
 
+    def tick(ticked: bool) -> None:
+        session().choices[f"tick-{number}"] = ticked
+
     def pin(pinned: bool) -> None:
         listed.pinned = pinned
 
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"run-{number}"):
         st.checkbox(
-            f"Compare run {number}", label_visibility="collapsed", **parts.kept(f"tick-{number}", _chosen(listed))
+            f"Compare run {number}",
+            label_visibility="collapsed",
+            **controls.mirror(f"tick-{number}", _chosen(listed), tick),
         )
         named = controls.mirror(f"name-{number}", listed.name, rename)
         st.text_input(f"Name of run {number}", label_visibility="collapsed", **named)
@@ -119,7 +125,7 @@ def _restore(listed: Run) -> None:
         else:
             remedy = f"It ran on other data, {data.name}: open that on the Data page."
         said = (f"{said[0]} {remedy}", "warning")
-    session().restore_notice = said
+    session().choices["restore-notice"] = said
 
 
 def _compare(runs: Runs, bar: st.delta_generator.DeltaGenerator) -> None:
@@ -140,7 +146,7 @@ def _compare(runs: Runs, bar: st.delta_generator.DeltaGenerator) -> None:
 
     with st.container(horizontal=True, vertical_alignment="center"):
         text.heading("Do they pick the same features?")
-        top = parts.pick("Features to compare", "overlap-top", TOPS, 20, label_visibility="collapsed", width=250)
+        top = int(parts.pick("Features to compare", "top", TOPS, "20", 250))
     overlap = ranking_overlap(runs, top)
     shared = [
         f"“{row.run}” and “{row.other}” share {row.shared} of their best {row.top} features; "
@@ -154,4 +160,4 @@ def _compare(runs: Runs, bar: st.delta_generator.DeltaGenerator) -> None:
         text.caption("These runs have no feature in common.")
     with bar:
         tables = {"Settings that differ": settings, "Shared features": overlap}
-        parts.report_button("This run against that one", [*sentences, *shared], charts, tables, runs)
+        parts.save_menu("runs", "", parts.report_of("Run against run", [*sentences, *shared], charts, tables, runs))

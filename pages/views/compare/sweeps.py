@@ -1,5 +1,6 @@
 """The two views that sweep: over the amount of labels, and over any one or two settings."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -10,21 +11,22 @@ from engine.comparison.sweep import (
     LABEL_AXES,
     PER_CLASS,
     at,
-    checked,
     count_fits,
     in_order,
     parse_vary,
+    searching,
     shown,
     sweep,
     variables,
     vary_text,
 )
-from engine.errors import HalflabelError
+from engine.errors import HalflabelError, plain
+from engine.evaluation.own_models import dashboard_models
 from engine.methods.baselines import MEANINGS, baselines
 from engine.methods.parameters import Value
 
-from ...session import jobs
-from ...session.state import session
+from ...session import address, jobs
+from ...session.state import session, title_of
 from ...widgets import controls, text
 from . import outcome, parts
 
@@ -38,9 +40,9 @@ NOTHING = "nothing else"
 
 
 def labels_view() -> None:
-    if _unfit():
+    if parts.unfit() or _refused(vary := _asked()):
         return
-    method, vary = session().method, _asked()
+    method = session().method
     if len(vary) != 1 or not vary.keys() <= AXES.keys():
         vary = _usual([PER_CLASS if session().experiment.labels_per_class else "missing"])
     (axis,) = vary
@@ -63,7 +65,7 @@ def labels_view() -> None:
     else:
         _preview(
             vary,
-            f"This keeps fewer and fewer of the training labels of {session().dataset.name}, and each time scores "
+            f"This keeps fewer and fewer of the training labels of {title_of(session().dataset)}, and each time scores "
             f"{method.name} beside its baselines. You will see how few labels are enough, and how many the method "
             "saves you over the best plain baseline.",
         )
@@ -80,13 +82,13 @@ def labels_view() -> None:
 
 
 def settings_view() -> None:
-    if _unfit():
+    if parts.unfit() or _refused(asked := _asked()):
         return
     method, experiment = session().method, session().experiment
     known = {name: parameter for name, parameter in variables(experiment).items() if experiment.heeds(name)}
     labels = {name: parameter.label for name, parameter in known.items()}
     usual = next((name for name, parameter in known.items() if parameter.main and parameter.stops), next(iter(known)))
-    vary = _asked() or _usual([usual])
+    vary = asked or _usual([usual])
     first, second, *_ = [*vary, NOTHING]
     taken = LABEL_AXES if first in LABEL_AXES else (first,)
     others = {NOTHING: NOTHING, **{name: label for name, label in labels.items() if name not in taken}}
@@ -109,7 +111,7 @@ def settings_view() -> None:
                 _values(vary, name)
         job = _start_button("settings", vary)
     if job:
-        outcome.draw(job, job.key != _key(vary), "What does this slider do?")
+        outcome.draw(job, job.key != _key(vary), "What does a slider do?")
     else:
         _preview(vary, "\n".join(f"{known[name].label}: {known[name].help}" for name in vary))
     if method.paper_sweeps:
@@ -120,39 +122,57 @@ def settings_view() -> None:
 
 
 def _asked() -> Vary:
-    """What the address says to vary. Nothing, if that was meant for another method or split."""
-    words, experiment = session().compare_words, session().experiment
-    try:
-        vary = parse_vary(words["vary"].split(";")[:2]) if words.get("vary") else {}
-        # A setting with no value is allowed here, since the user may be about to choose others.
-        checked(experiment, {name: values or [variables(experiment)[name].default] for name, values in vary.items()})
-    except (HalflabelError, KeyError):
-        return {}
-    known = variables(experiment)
-    return {name: in_order(known[name], list(map(known[name].check, values))) for name, values in vary.items()}
+    """What the address says to vary. A setting that was meant for another method or split is left out, and so is a
+    bad value. One with no value stays, since the user may be about to choose others.
+    """
+    experiment = session().experiment
+    vary: dict[str, Sequence[Value]] = {}
+    known = {name: parameter for name, parameter in variables(experiment).items() if experiment.heeds(name)}
+    texts = [part for part in address.get("vary").split(";") if "=" in part.strip()[1:] and part.strip()[0] != "="]
+    for name, words in parse_vary(texts).items():
+        if name in known and not (name in LABEL_AXES and vary.keys() & LABEL_AXES):
+            values, problems = [], []
+            for word in words:
+                try:
+                    values.append(known[name].check(word))
+                except HalflabelError as error:
+                    problems.append(plain(error))
+            if problems:
+                text.notice(f"Part of this link's sweep is left out. {problems[0]}", "warning")
+            vary[name] = in_order(known[name], values)
+    return vary
+
+
+def _refused(vary: Vary) -> bool:
+    """Name a link's sweep that is too large to run or to draw. It stays in the address until the user gives it up."""
+    size, known = math.prod(map(len, vary.values())), variables(session().experiment)
+    if max([size, *map(len, vary.values())]) <= parts.MOST_POINTS and len(vary) <= 2:
+        return False
+    what = " by ".join(f"{len(values):,} values of “{known[name].label}”" for name, values in vary.items())
+    if len(vary) > 2:
+        remedy = "A page draws one or two; the command `halflabel sweep` takes more."
+        text.notice(f"This link's sweep varies {len(vary)} settings ({what}). {remedy}", "warning")
+    else:
+        parts.too_large(f"This link's sweep has {size:,} points ({what})")
+    st.button("Start from the usual values", key="usual-values", on_click=_ask_for, args=(_usual(list(vary)[:2]),))
+    return True
 
 
 def _ask_for(vary: Vary) -> None:
-    session().compare_words["vary"] = vary_text(vary)
-
-
-def _unfit() -> bool:
-    if reason := session().method.why_not(session().dataset.task):
-        text.notice(f"{reason} Choose another method in the sidebar, or other data on the Data page.", "warning")
-    return bool(reason)
+    address.put(vary=vary_text(vary))
 
 
 def _shares() -> list[Value]:
     """The usual shares, as far as they leave something to learn from and to test on."""
     experiment = session().experiment
-    training = session().dataset.labelled.sum() * (1 - experiment.test_size)
+    training = session().labelled.labelled.sum() * (1 - experiment.test_size)
     none: list[Value] = [] if experiment.splitter.tests_hidden else [0.0]
     return [*none, *(share for share in SHARES if training * (1 - share) >= FEWEST_LABELS)]
 
 
 def _counts() -> list[Value]:
     """The usual counts, up to about half of what a middling class has."""
-    middling = np.median((session().dataset.Y == 1).sum(axis=0))
+    middling = np.median((session().labelled.Y == 1).sum(axis=0))
     return [count for count in COUNTS if count <= max(3, 0.6 * middling)]
 
 
@@ -188,19 +208,21 @@ def _values(vary: Vary, name: str) -> None:
 def _key(vary: Vary) -> Any:
     """What a sweep depends on. The sliders that it varies are not part of that: they only move its mark."""
     known = variables(session().experiment)
-    base = at(session().experiment, {name: known[name].default for name in vary})
-    return session().dataset.fingerprint, base, [(name, list(values)) for name, values in vary.items()]
+    base = at(searching(session().experiment, vary), {name: known[name].default for name in vary})
+    return session().labelled.fingerprint, base, [(name, list(values)) for name, values in vary.items()]
 
 
 def _work(vary: Vary) -> jobs.Work:
-    data, experiment = session().dataset, session().experiment
+    data, experiment = session().labelled, session().experiment
     # Few labels fit fastest, so they go first and the picture starts at once.
     ordered = {name: values[::-1] if name == "missing" else values for name, values in vary.items()}
-    return lambda publish: sweep(data, experiment, ordered, on_point=publish)
+    return lambda publish: sweep(data, experiment, ordered, models=dashboard_models(), on_point=publish)
 
 
 def _fits(vary: Vary) -> int:
-    return count_fits(session().dataset, session().experiment, vary) if all(vary.values()) else 0
+    if not all(vary.values()):
+        return 0
+    return count_fits(session().dataset, session().experiment, vary, len(dashboard_models()))
 
 
 def _start_button(slot: str, vary: Vary) -> jobs.Job | None:

@@ -4,6 +4,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ....comparison.contest import Contest, Ranking
+from ....evaluation.judging.words import metric_words
 from ....evaluation.metrics import METRICS
 from ..style import GREY, Chart, faint, figure, literal, look
 from .axes import rows_axis
@@ -113,6 +114,7 @@ def ranks_chart(contest: Contest, ranking: Ranking) -> Chart:
         friedman_p=ranking.test.p,
     )
     ranked = "four measures, which are not independent" if ranking.pooled else "its own main measure"
+    ranked = metric_words(ranking.metric) if ranking.metric else ranked
     caption = (
         f"A model outside the grey zone differs from {ranking.control}, if Friedman's test finds a difference at all "
         f"(Bonferroni-Dunn, α = {ranking.alpha:g}). Each data set is ranked by {ranked}. No-skill "

@@ -9,7 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ....comparison.importance import Effect, position
-from ....comparison.sweep import Sweep
+from ....comparison.sweep import Sweep, vary_text
 from ....evaluation.judging.words import metric_words
 from ....evaluation.metrics import METRICS
 from ....methods.parameters import Parameter
@@ -132,7 +132,7 @@ def _panel(sweep: Sweep, effect: Effect, scores: np.ndarray, colour: str, axes: 
 
 
 def lines_chart(sweep: Sweep, effects: Sequence[Effect]) -> Chart:
-    """Parallel coordinates. A line's `customdata` is its point's place in `sweep.scored`."""
+    """Parallel coordinates. A line's `customdata` is its whole setting, written as a sweep is."""
     scores, narrow = _scores(sweep), len(effects) > 6
     dimensions = []
     for effect in effects[::-1]:  # the setting that matters most stands beside the score
@@ -152,7 +152,7 @@ def lines_chart(sweep: Sweep, effects: Sequence[Effect]) -> Chart:
     lines = go.Parcoords(
         dimensions=dimensions,
         line={"color": pd.Series(scores).rank(pct=True), "colorscale": colours, "cmin": 0, "cmax": 1},
-        customdata=list(range(len(scores))),
+        customdata=[vary_text({name: [value] for name, value in point.setting.items()}) for point in sweep.scored],
         labelside="bottom",
         labelfont={"size": 12 if narrow else 13},
         tickfont={"size": 12},
