@@ -1,13 +1,16 @@
 """Each claim's link, and its button, lead to the very experiment behind its figure."""
 
+from html import escape
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from engine.comparison.contest import experiments_for
-from engine.comparison.papers import PAPERS, rows_of
+from benchmarks.claims import judge
+from engine import compare, run
+from engine.comparison.papers import PAPERS, claim_named, ruling_on
 from engine.data.catalogue import ENTRIES
+from engine.evaluation.links import experiment_from
 from pages.session import address, state
 from pages.views import claims
 from pages.views.compare import methods, sweeps
@@ -15,74 +18,83 @@ from pages.views.compare import methods, sweeps
 from ..made_up import made_up
 from .driving import PAGES, finish, html
 
-SETUPS = {claim.setup.address: claim.setup for paper in PAPERS.values() for claim in paper.claims}
+CLAIMS = [claim for paper in PAPERS.values() for claim in paper.claims]
+
+
+def stand_in(key):
+    return made_up(ENTRIES[key].task, n=40, name=key, sources=(key,), seed=list(ENTRIES).index(key))
 
 
 @pytest.fixture(autouse=True)
-def started(monkeypatch):
-    """What the page has asked the engine for. Small data stands in for the catalogue's, under the same keys."""
-    calls = []
-
-    def stand_in(key):
-        return made_up(ENTRIES[key].task, n=30, name=key, sources=(key,), seed=list(ENTRIES).index(key))
-
+def small_data(monkeypatch):
+    """Under the catalogue's keys."""
     for module, name in ((address, "sample"), (state, "sample"), (methods, "load")):
         monkeypatch.setattr(module, name, stand_in)
-    for module, name in ((sweeps, "sweep"), (methods, "compare")):
-        monkeypatch.setattr(module, name, lambda *arguments, on_point: calls.append(arguments))
-    return calls
 
 
-def opened_by_link(script):
+def arriving(script):
     import runpy
 
     from pages.session import address
-    from pages.session.state import session
 
-    address.read()
-    session().redraws += 1
-    if script.name == "compare.py":  # Run would start at once; it runs whatever the session holds
-        runpy.run_path(str(script))
+    address.read(script.stem)
+    runpy.run_path(str(script))
 
 
-@pytest.mark.parametrize("link", SETUPS, ids=lambda link: f"{SETUPS[link].data}-{SETUPS[link].page}")
-def test_a_link_opens_exactly_its_settings(link, started):
-    setup, url = SETUPS[link], urlsplit(link)
-    page = AppTest.from_function(opened_by_link, args=(PAGES / f"{url.path[1:]}.py",), default_timeout=120)
+def opened(claim):
+    url = urlsplit(claim.address)
+    page = AppTest.from_function(arriving, args=(PAGES / f"{url.path[1:]}.py",), default_timeout=120)
     page.session_state["session"] = state.Session()
     page.query_params.update(parse_qsl(url.query))
-    session = finish(page).session_state["session"]
-    assert (session.link_problem, session.dataset.name, session.experiment) == ("", setup.data, setup.experiment)
-    if url.path == "/run":
-        assert not setup.vary and not setup.also
-        return
-    page.button(f"start-{setup.words['view']}").click()
-    finish(page)
-    ((data, experiment, third),) = started
-    if setup.also:
-        assert [dataset.name for dataset in data] == [setup.data, *setup.also]
-        assert experiments_for([data[0].task], experiment, third) == [setup.experiment]
-    else:
-        assert (data.name, experiment) == (setup.data, setup.experiment)
-        assert {name: sorted(values) for name, values in third.items()} == {n: list(v) for n, v in setup.vary.items()}
+    return finish(page)
 
 
-def page_of_claims(method):
-    from pages.views.claims import show_claims
+def test_every_link_holds_exactly_its_experiment():
+    for claim in CLAIMS:
+        assert experiment_from(dict(parse_qsl(urlsplit(claim.address).query))) == (claim.setup.experiment, [])
 
-    show_claims(method)
+
+@pytest.mark.parametrize("claim", [claim for claim in CLAIMS if claim.setup.vary], ids=lambda claim: claim.key)
+def test_a_link_to_a_sweep_starts_it_and_names_the_claim(claim, monkeypatch):
+    calls = []
+    monkeypatch.setattr(sweeps, "sweep", lambda *arguments, **_: calls.append(arguments))
+    assert escape(claim.sentence) in html(opened(claim))
+    ((data, experiment, vary),) = calls
+    assert (data.name, experiment) == (claim.setup.data, claim.setup.experiment)
+    assert {name: sorted(values) for name, values in vary.items()} == {n: list(v) for n, v in claim.setup.vary.items()}
 
 
-@pytest.mark.parametrize("method", PAPERS)
-def test_the_page_shows_every_claim_and_a_button_opens_its_settings(method, monkeypatch):
-    visited, rows = [], rows_of(method)
-    monkeypatch.setattr(claims.navigation, "go", visited.append)
-    page = AppTest.from_function(page_of_claims, args=(method,), default_timeout=120)
-    page.session_state["session"] = state.Session()
-    finish(page)
-    assert len(page.button) == len(PAPERS[method].claims)
-    assert all(row.figure[1:].split("'")[0] in html(page) for row in rows)
-    number, setup = next((n, row.setup) for n, row in enumerate(rows) if row.setup and row.setup.page == "compare")
-    session = page.button(f"claim-{method}-{number}").click().run().session_state["session"]
-    assert (visited, session.dataset.name, session.experiment) == (["compare"], setup.data, setup.experiment)
-    assert session.asked == {setup.words["view"]}
+def test_a_claim_on_ranks_in_one_measure_opens_on_those_ranks(monkeypatch):
+    claim, found = claim_named("wfsam", "ranks-coverage"), []
+    monkeypatch.setattr(methods, "compare", lambda *args, **_: found.append(compare(*args, jobs=1)) or found[0])
+    page = opened(claim)
+    assert found[0].datasets == (claim.setup.data, *claim.setup.also)
+    assert found[0].results[0].experiment == claim.setup.experiment
+    assert "Over 6 data sets in coverage" in html(page) and "α = 0.1" in html(page)
+
+
+def test_claims_on_a_run_open_on_their_own_measure_and_on_times():
+    claim = claim_named("dawha", "breast-bagging")
+    page = opened(claim)
+    figure = judge(claim, run(stand_in("breast"), claim.setup.experiment, detailed=False)).figure
+    table = next(line for line in html(page).split("</table>") if "hl-table claim" in line)
+    assert "<th>Accuracy</th>" in table and all(f"{score} ±" in table for score in (figure[:5], figure[-5:]))
+    page.session_state["session"].words["run"]["claim"] = "breast-time"
+    assert "Time per fit" in html(finish(page))
+
+
+def page_of_claims():
+    from pages.views.claims import show_papers
+
+    show_papers()
+
+
+def test_the_list_shows_every_claim_and_a_button_follows_its_link(monkeypatch):
+    visited, paper = [], PAPERS["dawha"]
+    monkeypatch.setattr(claims.navigation, "go", lambda *target: visited.append(target))
+    page = AppTest.from_function(page_of_claims, default_timeout=120)
+    page.session_state["session"] = state.Session(page="guide", words={"guide": {"paper": "dawha"}})
+    assert len(finish(page).button) == len(paper.claims)
+    assert all(escape(ruling.figure[1:]) in html(page) for ruling in map(ruling_on, paper.claims) if ruling)
+    page.button("claim-lung-time").click().run()
+    assert visited == [("run", claim_named("dawha", "lung-time").words)]

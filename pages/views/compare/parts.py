@@ -80,7 +80,7 @@ def _asked() -> set[str]:
 def finished(slot: str) -> list[Result]:
     """The results of the slot's sweep or contest, once it is done."""
     job = jobs.current(slot)
-    return job.value.results if job and job.done else []
+    return job.value.results if job and job.done and job.value else []
 
 
 def ask(slot: str) -> None:
