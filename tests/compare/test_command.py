@@ -107,7 +107,7 @@ def test_labels_per_class_is_a_name_to_vary(capsys):
 def test_exploring_prints_the_importance_and_saves_every_point(capsys, tmp_path):
     words = ["--missing", "0.9", "--explore", "5", "--jobs", "1", "--out", str(tmp_path / "table.csv")]
     found = printed(capsys, "sweep", *WDBC, *words)
-    assert [list(row) for row in found["importance"]][0] == ["setting", "share", "matters"]
+    assert list(found["importance"][0]) == ["setting", "share", "matters"]
     table = pd.read_csv(tmp_path / "table.csv")
     assert len(table) == 5 and {row["setting"] for row in found["importance"]} == set(
         found["rows"][0]["setting"]

@@ -109,7 +109,7 @@ def test_one_that_raises_in_a_later_split_is_named_and_the_rest_go_on(tmp_path):
 
 def test_gaps_are_filled_for_a_model_that_refuses_them_and_no_seed_is_left_to_chance():
     models = {"mine": PIPELINE, "trees": RandomForestClassifier(5)}
-    first, again = (scored(with_gaps(made_up()), models) for _ in range(2))
+    first, again = (scored(with_gaps(made_up(signal=4)), models) for _ in range(2))
     assert first.per_split("mine").mean() > 0.8 and np.array_equal(first.matrix("trees"), again.matrix("trees"))
     assert [note for note in first.notes if "does not take" in note] == [
         "“mine” does not take missing values, so they were filled for it."

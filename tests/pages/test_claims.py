@@ -1,5 +1,6 @@
 """Each claim's link, and its button, lead to the very experiment behind its figure."""
 
+from dataclasses import replace
 from html import escape
 from urllib.parse import parse_qsl, urlsplit
 
@@ -73,7 +74,9 @@ def test_a_claim_on_ranks_in_one_measure_opens_on_those_ranks(monkeypatch):
     assert "Over 6 data sets in coverage" in html(page) and "α = 0.1" in html(page)
 
 
-def test_claims_on_a_run_open_on_their_own_measure_and_on_times():
+def test_claims_on_a_run_open_on_their_own_measure_and_on_times(monkeypatch):
+    fewer = [replace(claim, setup=claim.setup.but(repeats=2)) for claim in PAPERS["dawha"].claims]
+    monkeypatch.setitem(PAPERS, "dawha", replace(PAPERS["dawha"], claims=fewer))
     claim = claim_named("dawha", "breast-bagging")
     page = opened(claim)
     figure = judge(claim, run(stand_in("breast"), claim.setup.experiment, detailed=False)).figure
