@@ -36,7 +36,7 @@ class SampleCard:
     sides: tuple[str, str]  # the predicted answer, and its runner-up or the given one that it contradicts
     candidates: pd.DataFrame  # class, score, candidate; the best first
     nearest: pd.DataFrame  # id, class, distance: the labelled samples that are most alike
-    # feature, name, support, value, and for each side (0, 1) low_, usual_ and high_: the quartiles.
+    # feature, name, support, value, and for each side (0, 1) mean_, and the quartiles low_ and high_.
     # Support above 0 speaks for the first side. The strongest few each way.
     features: pd.DataFrame
 
@@ -130,8 +130,9 @@ def telling_features(
         }
     )
     for side, rows in enumerate(members):
-        quartiles = pd.DataFrame(_dense(classified.values.rows(rows)[:, chosen])).quantile([0.25, 0.5, 0.75])
-        table[[f"low_{side}", f"usual_{side}", f"high_{side}"]] = quartiles.to_numpy().T.reshape(-1, 3)
+        usual = pd.DataFrame(_dense(classified.values.rows(rows)[:, chosen]))
+        table[f"low_{side}"], table[f"high_{side}"] = usual.quantile(0.25), usual.quantile(0.75)
+        table[f"mean_{side}"] = usual.mean()
     return table
 
 

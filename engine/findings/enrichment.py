@@ -29,6 +29,13 @@ class Enrichment:
     def passing(self) -> pd.DataFrame:
         return self.table[self.table["q"] < SIGNIFICANT]
 
+    @property
+    def summary(self) -> str:
+        best = [f"{name}: {own.iloc[0]}" for name, own in self.passing.groupby("class", sort=False)["set"]]
+        if not best:
+            return f"No gene set has q below {SIGNIFICANT}."
+        return f"The surest gene set for {'; for '.join(best[:12])}."
+
 
 def matched_genes(dataset: Dataset, sets: GeneSets) -> tuple[list[str], int]:
     """Each feature's gene, and how many of those are in any set. Raises if too few are."""
@@ -59,6 +66,8 @@ def enrichment(dataset: Dataset, markers: Markers, sets: GeneSets) -> Enrichment
     numbers, measured = pd.factorize(np.array(genes, dtype=object))  # a gene with several probes counts once
     number_of = dict(zip(dataset.feature_names, numbers.tolist(), strict=True))
     names, members = _members(sets, measured)
+    written = {name.upper(): name for name in (*dataset.feature_names, *(dataset.symbols or ()))}
+    measured = np.array([written.get(gene, gene) for gene in measured], dtype=object)  # Cd19 stays Cd19
     tables, untested = [pd.DataFrame(columns=COLUMNS)], []
     for name, rows in markers.table.groupby("class", sort=False):
         features, tested = chosen_markers(rows, markers.predicted)

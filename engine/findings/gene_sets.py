@@ -103,3 +103,12 @@ def are_genes(dataset: Dataset) -> bool:
     named = [name for name in names if not re.fullmatch(r"[A-Za-z]\d{1,3}", name)]
     genes = sum(bool(_GENE_ID.fullmatch(name)) or any(s in human for s in _spellings(name)) for name in named)
     return genes >= GENE_SHARE * len(names)
+
+
+def suit_go_human(dataset: Dataset) -> bool:
+    """Whether the features are genes, and enough of them are in the bundled sets."""
+    if not are_genes(dataset):
+        return False
+    human = _human_symbols()
+    genes = genes_of(dataset, set(human.values()))
+    return sum(human.get(gene) == gene for gene in genes) >= max(GENE_SHARE * len(genes), 10)

@@ -27,7 +27,7 @@ Contrast = tuple[str, str]
 class Markers:
     # class, feature, [symbol,] effect, mean, mean_rest, detected, detected_rest, log2_fold_change, p, q
     table: pd.DataFrame
-    contrast: Contrast | None
+    contrast: Contrast | None  # also where there are only two classes
     how: str  # of the tests; empty if there were none
     why_not: str  # of the classes that were not tested
     predicted: float  # the share of predicted labels among those behind the effects
@@ -43,6 +43,20 @@ class Markers:
         passing = proven(tested).groupby(tested["class"], sort=False)
         counts = some((f"{number:,} in {name}" for name, number in passing.sum().items()), 12)
         return f"Features that are raised, with q below {SIGNIFICANT}: {counts}." if counts else ""
+
+    def about(self, feature: str) -> tuple[bool, str]:
+        """Whether the feature passes its test in any class, and a sentence that says so."""
+        rows = self.table[self.table["feature"] == feature].dropna(subset="q").sort_values("p")
+        if rows.empty:
+            return False, self.why_not or "It was not tested: it is constant, or too few labelled samples have a value."
+        if not (rows["q"] < SIGNIFICANT).any():
+            return False, f"The labels do not show that it differs between the classes: q = {rows['q'].min():.2g}."
+        way, rows = ("Higher", rows[proven(rows)]) if proven(rows).any() else ("Lower", rows[rows["q"] < SIGNIFICANT])
+        parts = []
+        for name, change, q in rows[["class", "log2_fold_change", "q"]][:3].itertuples(index=False):
+            fold = "" if np.isnan(change) else f"log₂ fold change {change:+.2f}, "
+            parts.append(f"in {name} than in {self.rest_of(name)} ({fold}q {f'= {q:.2g}' if q else '< 1e-300'})")
+        return True, f"{way} {', and '.join(parts)}{f', and in {len(rows) - 3} more' if len(rows) > 3 else ''}."
 
     def rest_of(self, name: str) -> str:
         """What that class was set against."""
@@ -85,6 +99,8 @@ class Classified:
         tested = {"log2_fold_change": tests.log2_fold_change, "p": tests.p, "q": tests.q}
         table = marker_table(data, classes, effects(self.values, answers) | tested)
         predicted = float((np.isnan(given) & ~np.isnan(answers)).sum() / max((~np.isnan(answers)).sum(), 1))
+        if len(classes) == 2 and not data.kind.multilabel:
+            contrast = classes[0], classes[1]
         return Markers(table, contrast, tests.how, tests.why_not, predicted)
 
 

@@ -24,7 +24,7 @@ class Sums:
     total: np.ndarray
     squares: np.ndarray
     detected: np.ndarray  # how many are above zero
-    raised: np.ndarray  # how many are above the feature's floor, which is zero unless it was shifted
+    raised: np.ndarray  # how many are off the feature's floor: its lowest value, or a sparse table's zero
 
     @property
     def mean(self) -> np.ndarray:
@@ -117,9 +117,9 @@ class Values:
                 block = block[:, columns]
             if sparse.issparse(block):
                 count += adding.sum(axis=1)[:, None]
-                for total, data in zip(others, (block.data, block.data**2, block.data > 0), strict=False):
+                stored = block.data
+                for total, data in zip(others, (stored, stored**2, stored > 0, stored != 0), strict=True):
                     total += (adding @ sparse.csr_array((data, block.indices, block.indptr), block.shape)).toarray()
-                sums[4] = sums[3]
             else:
                 values = np.nan_to_num(block / unit - origin)
                 for total, data in zip(sums, (~np.isnan(block), values, values**2, block > 0, values > 0), strict=True):

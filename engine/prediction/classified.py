@@ -17,8 +17,7 @@ def classified(training: Training, unfamiliar: np.ndarray, edits: Sequence[Label
     data, n = training.dataset, training.dataset.n_samples
     predicted = _predicted(training)[:n]
     predicted[unfamiliar[:n]] = np.nan  # those were given a class only because there had to be one
-    given = dataclasses.replace(data, groups=training.given.groups)
-    return Classified(without_lassoed(given, edits), np.where(np.isnan(data.Y), predicted, data.Y))
+    return Classified(without_lassoed(data, edits), np.where(np.isnan(data.Y), predicted, data.Y))
 
 
 def column_cautions(training: Training) -> list[str]:

@@ -1,5 +1,7 @@
 """A first look at a data set: how its labels are spread, and a map of its samples."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -14,6 +16,7 @@ from . import style
 MOST_BARS, MOST_POINTS, MOST_COLOURS = 20, 20_000, 20
 MOST_IN_SVG = 3000  # more points are drawn by WebGL, which is quick but saves them as pixels
 MOST_VALUES = 10_000_000  # wide data gets fewer points, so that the map comes at once
+_NO_VALUE = style.Look(style.GREY, "solid", "circle-open")
 
 
 def counts_chart(data: Dataset) -> style.Chart:
@@ -49,50 +52,80 @@ def _drawn_rows(data: Dataset) -> np.ndarray:
     return np.sort(order[:count])
 
 
-def map_chart(data: Dataset, label: str) -> style.Chart:
-    """Coloured by class or, where samples have several labels, by whether they have `label`."""
+def colourings(data: Dataset) -> dict[str, tuple[str, str]]:
+    """The ways to colour the map, by name: the `label` and the `column` to pass to `map_chart`."""
+    labels = list(summary.label_counts(data)["label"]) if data.kind.multilabel else [""]
+    ways = {label or "Class": (label, "") for label in labels}
+    return ways | {f"{name} (from the file)": ("", name) for name in data.annotations if name not in data.map_columns}
+
+
+def map_chart(data: Dataset, label: str, column: str = "") -> style.Chart:
+    """Coloured by the annotation `column`, or by having `label` where samples have several, or else by class."""
     rows = _drawn_rows(data)
-    X, Y = data.sample_features[rows], data.Y[rows]
-    if sparse.issparse(X):
-        X.data = np.nan_to_num(X.data)
-        points = embed(X).points[:, :2]
+    points, axes, caption = _places(data, rows)
+    table = pd.DataFrame({"id": [data.ids[row] for row in rows], "label": "", **dict(zip(axes, points.T, strict=True))})
+    look = {"size": 9 if len(rows) < 300 else 5, "opacity": 0.75}
+    parts: list[tuple[str, np.ndarray, dict[str, Any]]] = []
+    if (numbers := _as_numbers(data, column, rows)) is not None:
+        table["label"], present = numbers, ~np.isnan(numbers)
+        scale = {"color": numbers[present], "colorscale": "Viridis", "colorbar": {"thickness": 10, "outlinewidth": 0}}
+        parts.append((column, present, scale))
     else:
-        points = map_2d(X)
-    if label:
-        column = Y[:, data.label_names.index(label)]
-        series = [(f"has {label}", column == 1), ("does not", column == 0)]
-    else:
-        common = summary.label_counts(data)["label"][:MOST_COLOURS]
-        series = [(name, Y[:, data.label_names.index(name)] == 1) for name in common]
-    looks = [style.nth_look(rank) for rank in range(len(series))]
-    rest = np.ones(len(rows), dtype=bool)
-    for _, members in series:
-        rest &= ~members
-    series.append(("other or unlabelled" if len(series) == MOST_COLOURS else "unlabelled", rest))
-    looks.append(style.Look(style.GREY, "solid", "circle-open"))
-    table = pd.DataFrame({"id": [data.ids[row] for row in rows], "label": "", "PC1": points[:, 0], "PC2": points[:, 1]})
-    traces, scatter = [], go.Scattergl if len(rows) > MOST_IN_SVG else go.Scatter
-    for (name, members), look in zip(series, looks, strict=True):
-        table.loc[members, "label"] = name
-        traces.append(
-            scatter(
-                x=points[members, 0],
-                y=points[members, 1],
-                name=style.literal(name, 28),
-                mode="markers",
-                marker={**look.marker, "size": 9 if len(rows) < 300 else 5, "opacity": 0.75},
-                text=[style.literal(name) for name in table["id"][members]],
-                hoverinfo="text+name",
-            )
+        for rank, (name, members) in enumerate(_series(data, label, column, rows)):
+            table.loc[members, "label"] = name
+            parts.append((name, members, style.nth_look(rank).marker))
+    rest = ~np.any([np.zeros(len(rows), bool), *(members for _, members, _ in parts)], axis=0)
+    lacking = "blank" if column else "unlabelled"
+    parts.append((f"other or {lacking}" if len(parts) == MOST_COLOURS else lacking, rest, _NO_VALUE.marker))
+    if numbers is None:
+        table.loc[rest, "label"] = parts[-1][0]
+    traces = [
+        (go.Scattergl if len(rows) > MOST_IN_SVG else go.Scatter)(
+            x=points[members, 0],
+            y=points[members, 1],
+            name=style.literal(name, 28),
+            mode="markers",
+            marker={**marker, **look},
+            text=[style.literal(name) for name in table["id"][members]],
+            hoverinfo="text+name",
         )
-    figure = style.figure(
-        traces[::-1],  # the unlabelled lie underneath
-        "Principal component 1",
-        "Principal component 2",
-        440,
-        legend={"itemsizing": "constant", "traceorder": "reversed"},
-    )
-    caption = "Similar samples lie close together. Classes that overlap here may still differ in other directions."
+        for name, members, marker in parts
+    ]
+    legend = {"itemsizing": "constant", "traceorder": "reversed"}
+    titles = [axis.replace("PC", "Principal component ") for axis in axes]
+    figure = style.figure(traces[::-1], titles[0], titles[1], 440, legend=legend)  # the unlabelled lie underneath
     if len(rows) < data.n_samples:
         caption += f" It shows {len(rows):,} of the samples."
     return style.Chart("map", "Map of the samples", figure, table, caption)
+
+
+def _places(data: Dataset, rows: np.ndarray) -> tuple[np.ndarray, list[str], str]:
+    """The file's own map if it has one, and else the first two components; then the axes' names and a caption."""
+    for kind, places in data.maps.items():
+        return places[rows], [f"{kind} 1", f"{kind} 2"], f"This is the file's own {kind}."
+    X = data.sample_features[rows]
+    if sparse.issparse(X):
+        X.data = np.nan_to_num(X.data)
+    caption = "Similar samples lie close together. Classes that overlap here may still differ in other directions."
+    return embed(X).points[:, :2] if sparse.issparse(X) else map_2d(X), ["PC1", "PC2"], caption
+
+
+def _as_numbers(data: Dataset, column: str, rows: np.ndarray) -> np.ndarray | None:
+    """A column of more numbers than there are colours."""
+    cells = pd.Series(data.annotations.get(column, ()), dtype=object)
+    numbers = pd.to_numeric(cells, errors="coerce")
+    measured = numbers.nunique() > MOST_COLOURS and numbers.count() > 0.9 * (cells != "").sum()
+    return numbers.to_numpy(float)[rows] if measured else None
+
+
+def _series(data: Dataset, label: str, column: str, rows: np.ndarray) -> list[tuple[str, np.ndarray]]:
+    if column:
+        cells = pd.Series(data.annotations[column], dtype=object)
+        return [
+            (name, cells.to_numpy()[rows] == name) for name in cells[cells != ""].value_counts().index[:MOST_COLOURS]
+        ]
+    if label:
+        has = data.Y[rows, data.label_names.index(label)]
+        return [(f"has {label}", has == 1), ("does not", has == 0)]
+    common = summary.label_counts(data)["label"][:MOST_COLOURS]
+    return [(name, data.Y[rows, data.label_names.index(name)] == 1) for name in common]

@@ -1,4 +1,4 @@
-"""Figures of a prediction: the map of the samples, each class's markers, and what labelling has gained."""
+"""Figures of a prediction: the map of the samples, and what labelling has gained."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,8 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.colors import qualitative
 
-from ...prediction.markers import CAVEAT, strongest
-from .style import BLUE, GREEN, GREY, ORANGE, PALETTE, VERMILION, Chart, faint, figure, literal, named_axis
+from .style import BLUE, GREEN, GREY, ORANGE, PALETTE, Chart, faint, figure, literal
 
 MOST_DRAWN = 20_000
 MOST_SVG = 1_500  # more points are drawn with WebGL
@@ -24,7 +23,9 @@ def drawn_rows(count: int, wanted: np.ndarray) -> np.ndarray:
     return np.union1d(np.random.default_rng(0).permutation(count)[:MOST_DRAWN], wanted[:MOST_DRAWN])
 
 
-def map_chart(samples: pd.DataFrame, by: str, order: Sequence[str], suggested: Sequence[int], total: int) -> Chart:
+def map_chart(
+    samples: pd.DataFrame, by: str, order: Sequence[str], suggested: Sequence[int], total: int, name: str = "t-SNE"
+) -> Chart:
     """`samples` has id, x, y and value, and its index is what a selection reports.
 
     Values keep the colours that `order` gives them. `suggested` samples are numbered from 1.
@@ -36,14 +37,14 @@ def map_chart(samples: pd.DataFrame, by: str, order: Sequence[str], suggested: S
             x=rows["x"].to_numpy(np.float32),
             y=rows["y"].to_numpy(np.float32),
             customdata=rows.index.to_numpy(np.int32),
-            text=[literal(name) for name in rows["id"]],
-            name=literal(name, 24),
+            text=[literal(sample) for sample in rows["id"]],
+            name=literal(value, 24),
             mode="markers",
             marker={"size": size, **marker},
             showlegend="colorbar" not in marker,
-            hovertemplate=f"%{{text}}<extra>{literal(name)}</extra>",
+            hovertemplate=f"%{{text}}<extra>{literal(value)}</extra>",
         )
-        for name, rows, marker in _groups(samples, order)
+        for value, rows, marker in _groups(samples, order)
     ]
     numbers = [
         {"x": x, "y": y, "text": f"<b>{number}</b>", "ax": 10, "ay": -14, "arrowcolor": GREY, "arrowwidth": 1}
@@ -58,7 +59,7 @@ def map_chart(samples: pd.DataFrame, by: str, order: Sequence[str], suggested: S
         "annotations": numbers,
         "legend": legend,
     }
-    caption = "Similar samples lie together (t-SNE); the distances between groups mean little."
+    caption = f"Similar samples lie together ({name}); the distances between groups mean little."
     if len(samples) < total:
         caption += f" {len(samples):,} of the {total:,} are drawn, and the lasso takes only those."
     return Chart("map", "Map", figure(traces, height=400, **layout), samples.rename(columns={"value": by}), caption)
@@ -80,53 +81,6 @@ def _groups(samples: pd.DataFrame, order: Sequence[str]) -> list[tuple[str, pd.D
         for name, colour in zip(names, COLOURS, strict=False):
             groups.append((name, samples[values == name], {"color": STATUS_COLOURS.get(name, colour)}))
     return [group for group in groups if len(group[1])]
-
-
-def marker_chart(markers: pd.DataFrame) -> Chart:
-    """The dot plot: each class's strongest markers, in every class."""
-    classes = list(markers["class"].unique())[:MOST_CLASSES]
-    markers = markers[markers["class"].isin(classes)]
-    features = strongest(markers, up=int(np.clip(36 // len(classes), 2, 10)))["feature"].unique()
-    dots = markers[markers["feature"].isin(features)]
-    # Only where zero means "not detected" does the share above zero say anything.
-    by_share = bool((markers["mean"].dropna() >= 0).all() and (dots["detected"] < 0.5).any())
-    shown = dots["feature"]
-    if "symbol" in dots:
-        shown = dots["symbol"].where(dots["symbol"] != "", shown)
-    reach = max(float(np.quantile(np.append(dots["effect"].abs(), 0), 0.95)), 0.5)
-    scatter = go.Scatter(
-        x=pd.Index(features).get_indexer(dots["feature"]).tolist(),
-        y=pd.Index(classes).get_indexer(dots["class"]).tolist(),
-        mode="markers",
-        marker={
-            "size": (3 + 16 * np.sqrt(dots["detected"].fillna(0))).tolist() if by_share else 17,
-            "color": dots["effect"].tolist(),
-            "cmin": -reach,
-            "cmax": reach,
-            "colorscale": [[0, BLUE], [0.5, "#DDE0E4"], [1, VERMILION]],
-            "colorbar": {"thickness": 12, "outlinewidth": 0, "title": {"text": "Effect"}},
-            "opacity": 1,
-            "line": {"width": 0},
-        },
-        text=[
-            f"{literal(feature)} in {literal(name)}"
-            for feature, name in zip(dots["feature"], dots["class"], strict=True)
-        ],
-        hovertemplate="%{text}: %{marker.color:+.2f}<extra></extra>",
-    )
-    names = dict(zip(dots["feature"], shown, strict=True))
-    axes: dict[str, Any] = {
-        "xaxis": {
-            **named_axis([names[feature] for feature in features], 20),
-            "tickangle": -50,
-            "range": [-0.7, len(features) - 0.3],
-        },
-        "yaxis": {**named_axis(classes), "range": [len(classes) - 0.5, -0.5]},
-    }
-    drawn = figure([scatter], height=130 + 25 * max(len(classes), 4), **axes)
-    size = " A larger dot means that more of the class has the feature at all." if by_share else ""
-    caption = f"Orange is higher than in all other samples and blue lower, in standard deviations.{size} {CAVEAT}"
-    return Chart("markers", "What sets each class apart", drawn, dots, caption)
 
 
 def progress_chart(steps: pd.DataFrame) -> Chart:

@@ -34,8 +34,9 @@ def frequency_chart(found: Stability, dataset: Dataset | None = None) -> Chart:
         y=list(range(len(top))),
         orientation="h",
         marker_color=BLUE,
-        customdata=[literal(name) for name in names],
-        hovertemplate="%{customdata}: %{x:.0%}<extra></extra>",
+        customdata=top["feature"].tolist(),
+        hovertext=[literal(name) for name in names],
+        hovertemplate="%{hovertext}: %{x:.0%}<extra></extra>",
     )
     axis = {"range": [0, 1.02], "tickformat": ".0%"}
     drawn = figure([bars], "Share of splits", "", _height(len(top)), xaxis=axis, yaxis=_rows(names))
@@ -45,9 +46,9 @@ def frequency_chart(found: Stability, dataset: Dataset | None = None) -> Chart:
 
 def profile_chart(result: Result, dataset: Dataset, k: int) -> Chart:
     """The heat map of the top features by class or label. `dataset` is the result's own."""
-    names = result.tables["ranking"]["feature"].head(min(k, MOST_ROWS)).tolist()
-    numbers = profiles(dataset, names, result.data.labels)
-    names = _with_symbols(names, dataset)
+    features = result.tables["ranking"]["feature"].head(min(k, MOST_ROWS)).tolist()
+    numbers = profiles(dataset, features, result.data.labels)
+    names = _with_symbols(features, dataset)
     counts = dict(zip(dataset.label_names, (dataset.Y == 1).sum(axis=0), strict=True))
     commonest = set(sorted(numbers.columns, key=lambda label: -counts[label])[:MOST_LABELS])
     labels = [label for label in numbers.columns if label in commonest]
@@ -61,8 +62,9 @@ def profile_chart(result: Result, dataset: Dataset, k: int) -> Chart:
         colorbar={"thickness": 12, "outlinewidth": 0, "title": {"text": "SD"}},
         xgap=1,
         ygap=1,
-        customdata=[[f"{literal(name)} in {literal(label)}" for label in labels] for name in names],
-        hovertemplate="%{customdata}: %{z:+.2f} SD<extra></extra>",
+        customdata=[[feature] * len(labels) for feature in features],
+        text=[[f"{literal(name)} in {literal(label)}" for label in labels] for name in names],
+        hovertemplate="%{text}: %{z:+.2f} SD<extra></extra>",
     )
     drawn = figure([heat], height=_height(len(names)), xaxis=named_axis(labels, 18), yaxis=_rows(names))
     kind = "label" if result.multilabel else "class"

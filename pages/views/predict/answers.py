@@ -1,25 +1,29 @@
 """The tables of a prediction: the answers, what to label next, and what to check."""
 
-import io
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
+from engine.errors import plain
+from engine.findings.classes import with_confusions
 from engine.prediction.candidates import COVERAGE
 from engine.prediction.predict import Prediction
 from engine.prediction.table import status_counts
+from engine.reporting.charts.findings.classes import recall_chart
 from engine.reporting.charts.trust import reliability_chart
-from engine.storage.annotating import write_annotated
-from engine.storage.export import EXCEL_ROWS, safe_csv, workbook
 
+from ...session import address
 from ...session.state import session
 from ...widgets import controls, show, text
+from .. import cards
+from ..keep import coverage
 
+SAMPLE = cards.Click("sample")
 MOST_ROWS = 20_000  # on screen; more would only slow the browser
 COVERAGES = (0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
 MEANINGS = {
-    "confident": "One answer stands clear of the rest.",
+    "confident": "One answer stands clear, and held-out labels and separate parts of your labels back it.",
     "ambiguous": "Several answers remain. They are listed as candidates.",
     "unfamiliar": "Unlike every labelled sample, so it may be none of your classes.",
 }
@@ -29,7 +33,6 @@ def _columns(found: Prediction) -> dict[str, Any]:
     column, seen = st.column_config, "Whether this protein is in a labelled pair that the model learned from."
     return {
         "rank": column.NumberColumn("#", width=40),
-        "id": "ID",
         "label": "Label",
         "known": "Your label",
         "predicted": "Predicted",
@@ -39,7 +42,7 @@ def _columns(found: Prediction) -> dict[str, Any]:
         "candidates": column.Column("Candidates", help=found.candidates_mean),
         "really": column.Column("Really", help="The label that was set aside for this trial."),
         "confidence": column.ProgressColumn(
-            "Probability" if found.calibrated else "Margin",
+            "Confidence",
             help=found.confidence_means,
             format="%.2f",
             min_value=0,
@@ -61,19 +64,21 @@ def _table(rows: pd.DataFrame, name: str, found: Prediction, **options: Any) -> 
     if "label" in rows:
         answers = [column for column in ("known", "predicted", "really") if column in rows]
         rows = rows.assign(**{column: rows[column].map({1: "yes", 0: "no"}) for column in answers})
-    show.table(rows, name, column_config=_columns(found), placeholder="", **options)
+    clicks = list(zip(rows["id"], rows["label"] if "label" in rows else [""] * len(rows), strict=True))
+    columns = {**_columns(found), "id": SAMPLE.column("ID", name, clicks)}
+    show.table(rows, name, save=False, column_config=columns, placeholder="", **options)
+    text.caption("Click an ID to see why it got its answer.")
+    if (clicked := SAMPLE.take()) and clicked[0] in found.training.asked.ids:
+        cards.open_sample(found, *clicked)
 
 
-def show_answers(found: Prediction, really: pd.Series | None, cells: bytes | None) -> None:
-    """The unknown labels' predictions beside what to expect of them.
-
-    `really` holds a trial's true answers, and `cells` the h5ad file that the samples came from.
-    """
+def show_answers(found: Prediction) -> None:
+    """The unknown labels' predictions beside what to expect of them."""
     left, right = st.columns([7, 3], gap="medium")
     with right:
         show_trust(found)
         _status_explained(found)
-    table = found.table
+    table, really = found.table, found.set_aside
     hidden = {"final", "runner_up", "unfamiliarity", "score", *(["candidates"] if "label" in table else [])}
     shown = [name for name in table if name not in hidden and not name.startswith("score:")]
     shown.sort(key=lambda name: {"status": 1, "confidence": 2, "candidates": 3}.get(name, 0))
@@ -87,14 +92,13 @@ def show_answers(found: Prediction, really: pd.Series | None, cells: bytes | Non
     if "candidates" in rows and rows["candidates"].fillna("").eq("").all():
         rows = rows.drop(columns="candidates")
     with left:
-        _downloads(found, cells)
         if really is not None and (tried := rows["really"].notna()).any():
             hits = int((rows["predicted"] == rows["really"])[tried].sum())
             text.caption(f"{hits:,} of the {tried.sum():,} labels set aside were recovered ({hits / tried.sum():.0%}).")
         rows = _filtered(rows, status_counts(table))
         if len(rows) > MOST_ROWS:
             text.caption(f"Showing the first {MOST_ROWS:,} of {len(rows):,} rows.")
-        _table(rows[:MOST_ROWS], "predictions-shown", found, height=min(35 * max(len(rows), 1) + 38, 353))
+        _table(rows[:MOST_ROWS], "predictions-shown", found, height=min(35 * max(len(rows), 1) + 38, 458))
 
 
 def _filtered(rows: pd.DataFrame, counts: dict[str, int]) -> pd.DataFrame:
@@ -117,44 +121,20 @@ def _filtered(rows: pd.DataFrame, counts: dict[str, int]) -> pd.DataFrame:
     return rows if chosen is None else rows[rows[by] == chosen]
 
 
-def _downloads(found: Prediction, cells: bytes | None) -> None:
-    def button(label: str, ending: str, content: Any, kind: Any = "secondary") -> None:
-        about = "Every sample, with all columns. `final` is your label where you gave one, and else the prediction."
-        options: dict[str, Any] = {"on_click": "ignore", "icon": ":material/download:", "type": kind, "help": about}
-        st.download_button(label, content, f"predictions{ending}", **options)
-
-    with st.container(horizontal=True, vertical_alignment="center"):
-        button("Save every sample's prediction", ".csv", lambda: safe_csv(found.table), "primary")
-        if len(found.table) <= EXCEL_ROWS:
-            button("Excel", ".xlsx", lambda: workbook(found.table))
-        if cells:
-            button("Annotated h5ad", ".h5ad", lambda: _annotated(cells, found))
-        if len(found.instances):
-            show.download(found.instances, "instances", "instances", "Save every instance's support")
-
-
-def _annotated(cells: bytes, found: Prediction) -> bytes:
-    file = io.BytesIO()
-    write_annotated(cells, file, found.table, found.training.asked)
-    return file.getvalue()
-
-
 def show_trust(found: Prediction) -> None:
     text.heading("What to expect")
     for caution in found.cautions:
         if caution not in found.training.dataset.cautions:  # those stand above the tabs
-            text.notice(text.without_flags(caution), "warning")
+            text.notice(plain(caution), "warning")
     text.notice(found.expect)
     if session().edits and not found.training.new:
         text.caption("Suggested samples are the hard ones: they can lower this score while the answers improve.")
+    if len(recall := with_confusions(found.recall, found.confusions)):
+        show.chart(recall_chart(recall))
     with st.expander("What confidence means"):
         text.caption(found.confidence_means)
         if found.calibrated:
             show.chart(reliability_chart(found.reliability))
-
-
-def coverage() -> float:
-    return session().choices.get("coverage", COVERAGE)
 
 
 def _status_explained(found: Prediction) -> None:
@@ -162,11 +142,14 @@ def _status_explained(found: Prediction) -> None:
         text.terms((word.capitalize(), meaning) for word, meaning in MEANINGS.items())
         st.select_slider(
             "Coverage",
-            COVERAGES,
+            sorted({*COVERAGES, coverage()}),
             format_func="{:.0%}".format,
             help="How often the candidates should include the truth. Asking for more makes more samples ambiguous.",
             **controls.mirror(
-                "coverage", coverage(), lambda share: session().choices.update(coverage=share), value=coverage()
+                "coverage",
+                coverage(),
+                lambda share: address.put(coverage=None if share == COVERAGE else share),
+                value=coverage(),
             ),
         )
         text.caption(found.candidates_mean)
@@ -205,7 +188,5 @@ def show_doubts(found: Prediction, alone: bool) -> None:
             _table(firm[:MOST_ROWS], "check-labels", found, height=min(35 * len(firm) + 38, 388))
         elif doubts.empty:
             text.caption("There is no label here that a model has not learned from, so none can be checked.")
-            return
         else:
             text.notice(f"None of the {len(doubts):,} known labels is firmly contradicted.", "success")
-        show.download(doubts, "all-labels-by-doubt", "all-doubts", "Save every known label, ranked by doubt")

@@ -1,0 +1,44 @@
+"""Why one sample got its answer."""
+
+import numpy as np
+import pandas as pd
+
+from ..findings.cards import SampleCard, nearest_labelled, telling_features
+from .predict import Prediction
+
+MOST_CANDIDATES = 5
+
+
+def sample_card(found: Prediction, sample: str, label: str = "") -> SampleCard:
+    """With several labels per sample, the card is about `label`, or else the unknown one that is least sure."""
+    training, labels = found.training, found.training.labels
+    row = training.asked.ids.index(sample)
+    place = int(training.rows[row])
+    scores = training.scores[place]
+    if training.dataset.kind.multilabel:
+        rows = found.table[row * len(labels) : (row + 1) * len(labels)]
+        doubt = training.decisions.margin[place] + 2 * rows["known"].notna().to_numpy()
+        column = labels.index(label) if label else int(doubt.argmin())
+        answer, label = rows.iloc[column], labels[column]
+        names, scores = [label, f"not {label}"], np.array([scores[column], 1 - scores[column]])
+        known, first = "" if pd.isna(answer["known"]) else names[1 - answer["known"]], 1 - int(answer["predicted"])
+        allowed = {names[1 - int(value)] for value in answer["candidates"].split(";")}
+    else:
+        answer, names = found.table.iloc[row], labels
+        known, first = "" if pd.isna(answer["known"]) else answer["known"], labels.index(answer["predicted"])
+        allowed = {name for name in names if f";{name};" in f";{answer['candidates']};"}
+    order = np.argsort(-scores, kind="stable")
+    contradicted = known in names and known != names[first]
+    second = names.index(known) if contradicted else int(order[order != first][0])
+    ranked = [names[number] for number in order]
+    candidates = pd.DataFrame({"class": ranked, "score": scores[order], "candidate": [n in allowed for n in ranked]})
+    return SampleCard(
+        id=sample,
+        label=label,
+        known=known,
+        status=answer["status"],
+        sides=(names[first], names[second]),
+        candidates=candidates[:MOST_CANDIDATES],
+        nearest=nearest_labelled(training.dataset, training.embedding.points, place, label),
+        features=telling_features(found.classified, training.asked, row, (first, second), label),
+    )
