@@ -48,7 +48,7 @@ def picker() -> None:
     key = job.key if job and job.status == "running" else catalogue_key(session().dataset)
     st.selectbox(
         "Or pick a data set",
-        list(ENTRIES),
+        sorted(ENTRIES, key=lambda key: bool(ENTRIES[key].scene)),
         format_func=lambda key: f"{ENTRIES[key].title} · {ENTRIES[key].size}" + ("" if ENTRIES[key].bundled else " ↓"),
         placeholder="Samples, and the papers' data sets",
         help="Those marked ↓ are downloaded once, the first time you pick them.",
@@ -67,9 +67,7 @@ def headline(data: Dataset, entry: Entry | None) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="data-head"):
         with st.container(gap="xxsmall"):
             text.heading(entry.title if entry else data.name, 2)
-            text.caption(
-                entry.question if entry else f"{data.kind.description.capitalize()}, from {', '.join(data.sources)}"
-            )
+            text.caption(entry.question if entry else f"{data.kind.description.capitalize()}.")
         learnable = data.labelled.any()
         if learnable and not data.labelled.all() and st.button("Name the unlabelled", icon=":material/label:"):
             navigation.go("predict")
@@ -121,7 +119,7 @@ if failed:
         receipt.problem(failed)
         upload_box.list_files(failed)
         if "descriptors" in failed.receipt.choices and not reading:
-            proteins.show(failed.receipt.roles, partial(session().read_again, failed))
+            proteins.show(failed.receipt.roles, False, partial(session().read_again, failed))
         if not reading:
             receipt.show(failed)
 elif not reading and (last := session().store.last_upload):
@@ -135,13 +133,13 @@ with st.container(border=True):
         upload_box.list_files(reading)
 if reading:
     if "descriptors" in reading.receipt.choices:
-        proteins.show(reading.receipt.roles, partial(session().read_again, reading))
+        proteins.show(reading.receipt.roles, data.pairs is not None, partial(session().read_again, reading))
     receipt.show(reading)
     preview(data)
     charts(data)
 else:
     if entry and has_sequences(data) and not (failed and "descriptors" in failed.receipt.choices):
-        proteins.show(data.roles, partial(pick, entry.key))
+        proteins.show(data.roles, data.pairs is not None, partial(pick, entry.key))
     charts(data)
     text.bullets(map(text.without_flags, data.notes[1:] if entry else data.notes))
     preview(data)

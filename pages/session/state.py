@@ -20,6 +20,7 @@ from engine.evaluation.splits import splits_for
 from engine.methods import METHODS
 from engine.methods.method import Method
 from engine.methods.parameters import Value
+from engine.prediction.labelling import LabelEdit
 
 from . import keeper
 from .open_data import Edits, OpenData, from_dataset, from_reading, sample
@@ -68,6 +69,7 @@ class Session:
     to_read: Callable[[], Reading] | None = None  # what an upload or a control has asked for
     failed: Reading | None = None  # the last reading, if it gave no data set, until it is dismissed
     failed_second: Reading | None = None
+    own_edits: set[LabelEdit] = field(default_factory=set)  # those that Undo may take back here
     choices: dict[str, Any] = field(default_factory=dict)  # what pages remember that is neither a setting nor a view
 
     # TEMPORARY
@@ -120,7 +122,10 @@ class Session:
     second_files = property(lambda self: dict(self.second.files))
 
     def act(self, action: Callable[[OpenData], OpenData]) -> None:
-        self.store.change(self.key, action)
+        with self.store.lock:
+            before = set(self.edits)
+            self.store.change(self.key, action)
+            self.own_edits |= set(self.edits) - before
 
     def edit_labels(self, labels: Iterable[tuple[str, str, int | None]], origin: str) -> None:
         self.act(lambda opened: opened.with_labels(labels, origin))
@@ -133,6 +138,7 @@ class Session:
         if self.key and opened.key != self.key:
             self.words.pop("predict", None)
         self.key, self.failed, self.failed_second = self.store.add(opened, self.tab), None, None
+        self.own_edits = set(self.edits)
 
     def use_reading(self, reading: Reading) -> None:
         self.store.reading = reading  # TEMPORARY

@@ -71,7 +71,7 @@ class Store:
     def add(self, opened: OpenData, tab: str = "") -> str:
         """Hold it as what `tab` shows, and return its key: a new one, if the old would change another tab's data."""
         with self.lock:
-            held, fingerprint = self.get(opened.key), opened.dataset.fingerprint
+            held, fingerprint = Store.get(self, opened.key), opened.dataset.fingerprint
             if held and (held.dataset.fingerprint, held.second) != (fingerprint, opened.second):
                 if opened.reading and any(key == held.key for other, key in self.tabs.items() if other != tab):
                     opened = replace(opened, key=f"{UPLOAD}-{secrets.token_hex(6)}")

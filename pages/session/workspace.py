@@ -57,7 +57,7 @@ class Workspace(Store):
                     self.labels.pop(index.data, None)  # the newest folder decides, even if it has none
                     self._take_up(path, index)
             for key, folder in [] if self.resumed else self.folders.items():
-                folder.saved = self._contents(key)
+                folder.saved = self._contents(key) if folder.path else folder.saved
             self.resumed = True
 
     def reopen(self, path: Path, index: Index) -> dict[str, str]:
@@ -100,6 +100,7 @@ class Workspace(Store):
                 folder.runs[name] = self.add_run(saved.result, title or saved.name, pinned=True)
                 if saved.dataset and key_of([file]) not in self.folders:
                     self.add(from_reading(Reading([file], dataset=saved.as_read)))
+                    self.folders[key_of([file])] = Folder(runs={name: folder.runs[name]})
                 if saved.dataset and saved.result.data.fingerprint == index.data:
                     key = key_of([file])
         return key

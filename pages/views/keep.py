@@ -1,6 +1,5 @@
 """Take results home, and bring them back: the report, run files, and the commands that repeat a run."""
 
-import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -18,10 +17,10 @@ from engine.reporting.prose.repeating import caveats, command_line, python_code
 from engine.reporting.prose.report import run_report
 from engine.storage.run_file import SavedRun, open_runs, pack
 
-from ..session.state import sample_key, session
+from ..session.state import sample_key, session, title_of
 from ..session.store import Run
 from ..session.upload import Reading
-from ..widgets import text
+from ..widgets import show, text
 
 DATA_HELP = (
     "With the data, whoever opens the file can run it again. Without, the file still holds the samples' IDs and "
@@ -35,7 +34,7 @@ def data_of(result: Result) -> Dataset | None:
     return next((data for data in at_hand if data.fingerprint == result.data.fingerprint), None)
 
 
-def _saved(result: Result, name: str, with_data: bool) -> Callable[[], SavedRun]:
+def saved_run(result: Result, name: str, with_data: bool) -> Callable[[], SavedRun]:
     """With its data go the labels given in the page, and all else that decides its predictions."""
     data = session().dataset if with_data and data_of(result) else None
     return partial(SavedRun.of, result, name, data, session().edits, coverage())
@@ -60,17 +59,16 @@ def use_saved(file: Upload, saved: SavedRun) -> None:
 def _download(label: str, build: Callable[[], str | bytes], name: str, key: str, about: str) -> None:
     """`build` runs only on a click, and on another thread."""
     mime = "text/html" if name.endswith(".html") else "application/zip"
-    name = re.sub(r"[^\w.-]+", "-", name)
     st.download_button(label, build, name, mime, key=key, help=about, on_click="ignore", icon=":material/download:")
 
 
-def _stem(result: Result) -> str:
-    return f"{result.data.name}-{result.experiment.method}"
+def _name(result: Result, content: str, ending: str) -> str:
+    return show.file_name(content, ending, f"{result.models['method']} on {title_of(result.data)}")
 
 
 def _report_button(result: Result, key: str, label: str) -> None:
     data, about = data_of(result), "One HTML file with the verdict, figures, tables and methods. It opens offline."
-    _download(label, lambda: run_report(result, data), f"{_stem(result)}.html", key, about)
+    _download(label, lambda: run_report(result, data), _name(result, "report", "html"), key, about)
 
 
 def pin_button(run: Run) -> None:
@@ -92,9 +90,9 @@ def show_keep(result: Result) -> None:
         button = st.container(width="content")
         ticked = st.checkbox("Include the data", key="keep-data", help=DATA_HELP, disabled=data is None)
         with button:
-            saved = _saved(result, name, ticked)
+            saved = saved_run(result, name, ticked)
             about = "The results and settings, to open later: Compare, “This run against that one”."
-            _download("Run file", lambda: pack([saved()]), f"{_stem(result)}.zip", "keep-run", about)
+            _download("Run file", lambda: pack([saved()]), _name(result, "run", "zip"), "keep-run", about)
     text.heading("For the methods section")
     st.container(key="paragraph").code(methods_paragraph(result), language=None, wrap_lines=True)
     text.heading("Repeat this run")
@@ -117,11 +115,13 @@ def show_session_files() -> None:
             at_hand = [data_of(run.result) for run in runs]
             about = f"{DATA_HELP} Only the data that is open now can be included."
             ticked = st.checkbox("Include the data", key="session-data", help=about, disabled=not any(at_hand))
-            saved = [_saved(run.result, run.name, ticked) for run in runs]
+            saved = [saved_run(run.result, run.name, ticked) for run in runs]
             with button:
                 label = f"Save all {len(runs)} runs" if len(runs) > 1 else "Save the session's run"
                 about = "One run file, to open again later or elsewhere."
-                _download(label, lambda: pack(run() for run in saved), "halflabel-runs.zip", "session-save", about)
+                _download(
+                    label, lambda: pack(run() for run in saved), show.file_name("runs", "zip"), "session-save", about
+                )
     st.file_uploader(
         "Open a run file",
         type="zip",

@@ -12,15 +12,17 @@ from engine.errors import HalflabelError
 from ..widgets import controls, text
 
 DESCRIPTORS = {"composition": "Composition", "esm": "Language model", "both": "Both"}
-IDENTITIES = (0.0, IDENTITY, 0.5, 0.7, 0.9)  # 0 is off
+IDENTITIES = (0.0, IDENTITY, 0.5, 0.7, 0.9, 1.0)  # 0 is off, which only pairs allow
 
 
-def show(roles: Mapping[str, Any], read_again: Callable[[dict[str, Any]], None]) -> None:
+def show(roles: Mapping[str, Any], pairs: bool, read_again: Callable[[dict[str, Any]], None]) -> None:
+    usual = {"descriptors": "composition", "identity": 0.0 if pairs else IDENTITY}
+
     def change(role: str, value: Any) -> None:
         kept = {name: old for name, old in roles.items() if name != role}
-        read_again(kept if value in ("composition", 0.0) else kept | {role: value})  # a default needs no role
+        read_again(kept if value == usual[role] else kept | {role: value})  # a default needs no role
 
-    descriptors, identity = roles.get("descriptors", "composition"), roles.get("identity", 0.0)
+    descriptors, identity = (roles.get(role, default) for role, default in usual.items())
     with st.container(border=True, key="proteins"):
         left, right = st.columns(2, gap="large")
         left.radio(
@@ -34,8 +36,8 @@ def show(roles: Mapping[str, Any], read_again: Callable[[dict[str, Any]], None])
         )
         right.selectbox(
             "Keep homologues on one side of every split",
-            sorted({*IDENTITIES, identity}),
-            format_func=lambda share: f"From {share:.0%} identity" if share else "No",
+            sorted({*IDENTITIES[0 if pairs else 1 :], identity}),
+            format_func=lambda share: {0.0: "No", 1.0: "Only identical ones"}.get(share, f"From {share:.0%} identity"),
             help="A close homologue in training flatters the score of a test protein. The identity counts over at "
             "least 80% of the shorter sequence. Testing on unseen proteins keeps them together in any case.",
             **controls.mirror("role-identity", identity, lambda new: change("identity", new)),

@@ -52,12 +52,11 @@ def list_files(reading: Reading) -> None:
     """Each with a button that removes it. A failed reading can also be dismissed as a whole."""
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key=f"files-{reading.tag}"):
         for place, file in enumerate(reading.files):
-            key, about = f"remove-{reading.tag}-{place}", "Remove this file, and read the others without it."
-            label = f"Remove {text.code(file.name)}"
-            st.button(label, key, about, _remove, (reading, file), type="tertiary", icon=":material/close:")
+            label, key = f"Remove {text.code(file.name)}", f"remove-{reading.tag}-{place}"
+            st.button(label, key, on_click=_remove, args=(reading, file), type="tertiary", icon=":material/close:")
         if reading.problem:
             st.space("stretch")
-            st.button("Dismiss", on_click=_dismiss, help="The data set below is still the one in use.")
+            st.button("Dismiss", on_click=_dismiss)
 
 
 def show() -> None:

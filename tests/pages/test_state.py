@@ -10,7 +10,7 @@ from engine.methods import METHODS
 from pages.session import address, store
 from pages.session.state import OURS, sample_key, session
 from pages.views.guide.suggester import gaps_of, suggest
-from pages.views.predict.labelling import undo
+from pages.views.predict.labelling import last_step, undo
 from pages.widgets import text
 
 from ..made_up import made_up
@@ -156,7 +156,7 @@ def test_labels_given_in_the_page_belong_to_their_data_and_are_undone_step_by_st
     assert not session().edits
     session().use_dataset(first)
     assert [edit.origin for edit in session().edits] == ["typed", "lasso", "lasso"]
-    undo(session().edits)
+    undo(last_step())
     assert [edit.id for edit in session().edits] == ["s1"]
 
 

@@ -7,22 +7,22 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from engine.cache import digest
 from engine.data.dataset import Dataset
-from engine.data.receipt import count
+from engine.data.receipt import count, some
 from engine.prediction.labelling import label_table, spelled_like
 from engine.prediction.predict import Prediction
 from engine.prediction.sample_map import sample_map
 from engine.prediction.table import STATUSES, status_counts
 from engine.reporting.charts.predictions import drawn_rows, map_chart, progress_chart
-from engine.reporting.charts.style import toolbar
 
 from ...session import jobs
 from ...session.open_data import Edits, OpenData
 from ...session.state import session
-from ...widgets import controls, show, text
+from ...widgets import controls, live, show, text
 
 ANSWERS = {"yes": 1, "no": 0}
-HOW = "The grey ones are only guesses: choose one, or type it and press Enter."
+POLL_SECONDS = 3  # how soon a label that another tab gave is seen
 
 
 def record_progress(found: Prediction, setting: str) -> None:
@@ -53,96 +53,91 @@ def offer_left_labels() -> None:
 
 def show_labelling(found: Prediction, unedited: Dataset, current: bool) -> None:
     """`current`: whether `found` has taken in every edit, so that its suggestions still stand."""
-    left, right = st.columns([3, 2], gap="medium")
+    left, right = st.columns([5, 4], gap="medium")
     with left:
         _map(found)
     with right:
-        edits = session().edits
         with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-            st.button("Undo", on_click=undo, args=(edits,), disabled=not edits, icon=":material/undo:")
-            show.download(label_table(unedited, edits), "labels", "labels", "Save the labels")
+            text.heading("Label these next")
+            last = last_step()
+            about = f"Take back the labels of {text.code(some((edit.id for edit in last), 3))}." if last else None
+            st.button("Undo", help=about, on_click=undo, args=(last,), disabled=not last, icon=":material/undo:")
+            show.download(label_table(unedited, session().edits), "labels", "labels", "Save the labels")
         _suggested(found, current)
+        _follow_other_tabs(session().edits)
     if len(steps := session().choices.get("progress", {})) > 1:
         with left:
             show.chart(progress_chart(pd.DataFrame(steps.values())))
 
 
-def undo(shown: Edits) -> None:
-    """Take back the last step that this tab shows, whatever another tab has added since."""
-    session().act(lambda opened: opened.without_labels(tuple(e for e in shown if e.step == shown[-1].step)))
+@st.fragment(run_every=POLL_SECONDS)
+def _follow_other_tabs(shown: Edits) -> None:
+    if session().edits != shown:
+        st.rerun()
 
 
-def _typed() -> dict[tuple[str, str, str], str | None]:
-    """What the boxes hold and has not been used yet, by data, ID and label."""
-    return session().choices.setdefault("typed", {})
+def last_step() -> Edits:
+    """The newest labels that this tab may take back: those that it found here or gave, not another tab's since."""
+    own = [edit for edit in session().edits if edit in session().own_edits]
+    return tuple(edit for edit in own if edit.step == own[-1].step)
+
+
+def undo(step: Edits) -> None:
+    session().act(lambda opened: opened.without_labels(step))
 
 
 def _classes(found: Prediction) -> list[str]:
     return list(found.training.dataset.label_names)
 
 
-def _box(name: str) -> str:
-    """A widget's key, which changes with every edit so that the widget empties."""
-    return f"{name}-{session().dataset.fingerprint[:8]}-{len(session().edits)}"
-
-
 def _give(found: Prediction, labels: list[tuple[str, str, int | None]], origin: str) -> None:
     session().edit_labels(labels, origin)
-    if {label for _, label, _ in labels} - set(_classes(found)):  # half a name and Enter makes one too
+    if {label for _, label, _ in labels} - set(_classes(found)):  # half a name makes one too
         st.toast("You have made a new class. If you meant one of the others, press Undo.", icon=":material/info:")
 
 
-@st.fragment
 def _suggested(found: Prediction, current: bool) -> None:
-    rows = found.label_next
-    if rows.empty:
+    if found.label_next.empty:
         text.caption("Every sample has a label.")
         return
-    multilabel, names = "label" in rows, _classes(found)
-    given: list[tuple[str, str, int | None]] = []
-    with st.container(key="suggested", gap="xxsmall"):
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            text.heading("Label these next")
-            pressed = st.button("Use these labels", type="primary", disabled=not current)
-        for row in rows.itertuples():
-            if not (typed := _ask(found, row, multilabel, current)):
-                continue
-            if multilabel:
-                given.append((row.id, row.label, ANSWERS[typed]))
-            else:
-                names.append(spelled_like(typed, names))
-                given.append((row.id, names[-1], 1))
-    if pressed:
-        if len(given) < len(rows):  # a box drops what was typed if it is left without Enter
-            st.toast(f"{len(given)} of {len(rows)} had a label. {HOW}", icon=":material/info:")
+    multilabel, names = "label" in found.label_next, _classes(found)
+
+    def give(boxes: list[list[str]]) -> None:
+        given: list[tuple[str, str, int | None]] = []
+        for sample, label, typed in (box for box in boxes if box[2]):
+            if not multilabel:
+                names.append(label := spelled_like(typed, names))
+            given.append((sample, label, ANSWERS[typed] if multilabel else 1))
         if given:
             _give(found, given, "typed")
-            _typed().clear()
-            st.rerun()
+        else:
+            st.toast("No box has a label yet. The grey ones are only guesses.", icon=":material/info:")
+
+    rows = [_box(row, row.label if multilabel else "") for row in found.label_next.itertuples()]
+    boxes = {"rows": rows, "options": list(ANSWERS) if multilabel else names, "closed": multilabel}
+    live.mount(
+        "suggested",
+        {**boxes, "button": "Use these labels", "disabled": not current},
+        "labels",
+        give=give,
+        open=_ask_for_card,
+    )
 
 
-def _ask(found: Prediction, row: Any, multilabel: bool, current: bool) -> str:
-    """One suggestion's box. What it holds outlasts a visit to another tab or page."""
-    box, options = _box(f"typed-{row.rank}-{row.id}"), list(ANSWERS) if multilabel else _classes(found)
-    entry = (session().dataset.fingerprint, row.id, row.label if multilabel else "")
-    typed = _typed().get(entry)
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        text.caption(f"{row.rank}. {row.id}: {row.label}" if multilabel else f"{row.rank}. {row.id}")
-        st.selectbox(
-            f"Label of suggestion {row.rank}",
-            options,
-            placeholder="yes or no" if multilabel else _hint(row),
-            accept_new_options=not multilabel,
-            label_visibility="collapsed",
-            disabled=not current,
-            width=165,
-            **controls.mirror(box, typed, lambda label: _typed().update({entry: label}), index=None),
-        )
-    return (typed or "").strip()
+def _box(row: Any, label: str) -> dict[str, str]:
+    guess = f"{row.predicted}?" if row.why == "uncertain" else "a new class?"
+    return {
+        "id": row.id,
+        "label": label,
+        "text": f"{row.rank}. {row.id}: {label}" if label else f"{row.rank}. {row.id}",
+        "name": f"Label of suggestion {row.rank}",
+        "hint": "yes or no" if label else guess,
+        "draft": digest(session().dataset.fingerprint, row.id, label),
+    }
 
 
-def _hint(row: Any) -> str:
-    return f"{row.predicted}?" if row.why == "uncertain" else "a new class?"
+def _ask_for_card(sample: str) -> None:
+    session().choices["card"] = sample
 
 
 def _colourings(found: Prediction) -> dict[str, tuple[Any, Sequence[str]]]:
@@ -167,18 +162,14 @@ def _colourings(found: Prediction) -> dict[str, tuple[Any, Sequence[str]]]:
     return ways | {f"{name} (from the file)": (values, ()) for name, values in columns.items()}
 
 
-@st.fragment
 def _map(found: Prediction) -> None:
     data, ways = found.training.dataset, _colourings(found)
     job = jobs.start("map", session().dataset.fingerprint, lambda _: sample_map(found.training.embedding.points))
     jobs.show(job, "Drawing the map…")
     if not job.done:
         return
-    by = session().choices.get("map-colour")
-    by = by if by in ways else next(iter(ways))
-    keep = controls.mirror("map-colour", by, lambda way: session().choices.update({"map-colour": way}))
     head = st.container(horizontal=True, vertical_alignment="bottom")
-    head.selectbox("Colour by", list(ways), width=170, **keep)
+    by = head.selectbox("Colour by", list(ways), width=170, **controls.in_address("colour", ways, next(iter(ways))))
     values, order = ways[by]
     samples = pd.DataFrame(
         {"id": data.ids, "x": job.value[:, 0], "y": job.value[:, 1], "value": np.asarray(values, object)}
@@ -186,40 +177,34 @@ def _map(found: Prediction) -> None:
     suggested = pd.Index(data.ids).get_indexer(found.label_next["id"])
     rows = drawn_rows(len(samples), np.append(suggested, np.flatnonzero(data.labelled)[:2000]))
     chart = map_chart(samples.iloc[rows], by, order, suggested.tolist(), len(samples))
+    stage = digest(session().dataset.fingerprint, session().edits)  # a lasso ends with the next label, or its data
     with st.container(key="chart-map", gap="xxsmall"):
-        config = {**toolbar("map"), "modeBarButtons": [["lasso2d", "zoom2d", "resetScale2d", "toImage"]]}
-        event = st.plotly_chart(
-            chart.figure, theme=None, key=_box("map"), config=config, on_select="rerun", alt="Map of the samples"
+        show.figure(
+            chart,
+            "map",
+            on_click=lambda row: _ask_for_card(data.ids[row]),
+            on_select=lambda picked: session().choices.update(lasso={stage: picked}),
         )
         text.caption(chart.caption)
-    traces = chart.figure.data
-    picked = [traces[point["curve_number"]].customdata[point["point_index"]] for point in event.selection.points]
     with head:
-        _lassoed(found, picked)
+        _lassoed(found, session().choices.get("lasso", {}).get(stage, []), stage)
 
 
-def _lassoed(found: Prediction, picked: list[int]) -> None:
+def _lassoed(found: Prediction, picked: list[int], stage: str) -> None:
     data = found.training.dataset
-    if not picked:
-        text.caption("Draw around a group of samples to label them together.")
-        return
     # A stray stroke must not overwrite what the user knows.
     rows = [row for row in picked if data.kind.multilabel or not data.labelled[row]]
     if not rows:
-        text.caption("These already have their labels.")
+        text.caption("These already have their labels." if picked else "Draw around samples to label them together.")
         return
-    typed = st.selectbox(
-        f"Label for these {len(rows):,}",
-        _classes(found),
-        index=None,
-        key=_box("lassoed"),
-        placeholder="Choose, or type + Enter",
-        accept_new_options=True,
-        width=220,
-    )
-    if st.button("Label them", disabled=not (typed or "").strip(), type="primary"):
-        label = spelled_like(typed or "", _classes(found))
-        if data.kind.multilabel and label in data.label_names:
-            rows = [row for row in rows if np.isnan(data.Y[row, data.label_names.index(label)])]
-        _give(found, [(data.ids[row], label, 1) for row in rows], "lasso")
-        st.rerun()
+
+    def give(boxes: list[list[str]]) -> None:
+        if label := spelled_like(boxes[0][2], _classes(found)):
+            known = data.kind.multilabel and label in data.label_names
+            blank = [row for row in rows if not known or np.isnan(data.Y[row, data.label_names.index(label)])]
+            _give(found, [(data.ids[row], label, 1) for row in blank], "lasso")
+
+    name = f"Label for these {len(rows):,}"
+    box = {"id": "", "label": "", "text": name, "name": name, "hint": "choose or type", "draft": stage}
+    boxes = {"rows": [box], "options": _classes(found), "button": "Label them", "disabled": False}
+    live.mount("lassoed", boxes, "labels", give=give)

@@ -1,0 +1,55 @@
+// Boxes to type labels into. Streamlit's own drop what was typed unless Enter follows; these are read as they stand.
+const make = (tag, properties = {}, ...children) => {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+};
+
+function box(row, data) {
+  const field = data.closed
+    ? make("select", {}, new Option(row.hint, ""), ...data.options.map((option) => new Option(option)))
+    : make("input", { placeholder: row.hint, autocomplete: "off" });
+  if (!data.closed) field.setAttribute("list", "options");
+  field.setAttribute("aria-label", row.name);
+  // A draft outlasts a visit to another page, and a reload.
+  field.value = sessionStorage.getItem(row.draft) ?? "";
+  field.addEventListener("input", () => sessionStorage.setItem(row.draft, field.value));
+  return field;
+}
+
+function build(data, send) {
+  const fields = data.rows.map((row) => box(row, data));
+  const button = make("button", { className: "give" }, data.button);
+  const lines = data.rows.map((row, place) => {
+    const open = () => send("open", row.id);
+    const name = row.id ? make("button", { type: "button", className: "id", onclick: open }, row.text) : row.text;
+    return make("div", { className: "line" }, make("span", {}, name), fields[place]);
+  });
+  const options = make("datalist", { id: "options" }, ...data.options.map((option) => new Option(option)));
+  const form = make("form", { className: data.rows.length > 1 ? "many" : "one" }, ...lines, options, button);
+  form.addEventListener("keydown", (event) => {
+    const next = fields.includes(event.target) && fields[fields.indexOf(event.target) + 1];
+    event.stopPropagation(); // or Streamlit would take some letters for its shortcuts
+    if (event.key !== "Enter" || !next) return;
+    event.preventDefault();
+    next.focus();
+  });
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    const given = data.rows.map((row, place) => [row.id, row.label, fields[place].value.trim()]);
+    send("give", given);
+  });
+  return form;
+}
+
+export default function update({ parentElement, data, setTriggerValue }) {
+  const content = JSON.stringify([data.rows, data.options]);
+  let form = parentElement.querySelector("form");
+  if (form?.dataset.content !== content) {
+    form?.remove();
+    form = build(data, (event, value) => setTriggerValue(event, { value }));
+    form.dataset.content = content;
+    parentElement.append(form);
+  }
+  for (const control of form.querySelectorAll("input, select, .give")) control.disabled = data.disabled;
+}
