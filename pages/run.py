@@ -6,7 +6,7 @@ from engine.data.catalogue import ENTRIES
 from engine.evaluation.experiment import PRESETS
 from pages.session import jobs, running
 from pages.session.state import catalogue_key, methods_for, session, title_of
-from pages.views import keep, results
+from pages.views import claims, keep, results
 from pages.widgets import controls, navigation, text
 
 AT_ONCE = 0.12  # seconds. A result that takes longer has the old one marked meanwhile.
@@ -50,6 +50,7 @@ else:
         with status:
             keep.pin_button(listed)
     with st.container(key="run-notice"):
+        claims.show_linked([view.result] if view and not old and view.result.complete else [])
         if job and job.status == "failed":
             text.notice(text.without_flags(job.error), "error")
         elif view is None and job and job.status == "running":
