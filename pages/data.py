@@ -11,7 +11,7 @@ from engine.data.dataset import Dataset
 from engine.data.loading import load
 from engine.data.names import unique
 from engine.data.proteins.families import has_sequences
-from engine.reporting.charts.data import counts_chart, map_chart
+from engine.reporting.charts.data import colourings, counts_chart, map_chart
 from engine.reporting.charts.style import Chart
 from engine.storage.export import as_table
 from pages.session import jobs
@@ -27,8 +27,8 @@ def facts_of(fingerprint: str, _data: Dataset) -> list[summary.Fact]:
 
 
 @st.cache_resource(show_spinner="Drawing the map…", max_entries=4, scope="session")
-def map_of(fingerprint: str, label: str, _data: Dataset) -> Chart:
-    return map_chart(_data, label)
+def map_of(fingerprint: str, label: str, column: str, _data: Dataset) -> Chart:
+    return map_chart(_data, label, column)
 
 
 def pick(key: str | None, roles: dict[str, Any] | None = None) -> None:
@@ -84,11 +84,10 @@ def charts(data: Dataset) -> None:
         with left:
             show.chart(counts_chart(data))
     with right:
-        place, label = st.container(), ""
-        if data.kind.multilabel:
-            label = st.selectbox("Colour the map by", summary.label_counts(data)["label"])
+        place, ways = st.container(), colourings(data)
+        by = st.selectbox("Colour the map by", list(ways)) if len(ways) > 1 else next(iter(ways), "")
         with place:
-            show.chart(map_of(data.fingerprint, label, data))
+            show.chart(map_of(data.fingerprint, *ways.get(by, ("", "")), data))
 
 
 def preview(data: Dataset) -> None:
