@@ -11,6 +11,7 @@ from engine.data.dataset import Dataset
 from engine.data.loading import load
 from engine.data.names import unique
 from engine.data.proteins.families import has_sequences
+from engine.errors import plain
 from engine.reporting.charts.data import colourings, counts_chart, map_chart
 from engine.reporting.charts.style import Chart
 from engine.storage.export import as_table
@@ -140,5 +141,5 @@ else:
     if entry and has_sequences(data) and not (failed and "descriptors" in failed.receipt.choices):
         proteins.show(data.roles, data.pairs is not None, partial(pick, entry.key))
     charts(data)
-    text.bullets(map(text.without_flags, data.notes[1:] if entry else data.notes))
+    text.bullets(map(plain, data.notes[1:] if entry else data.notes))
     preview(data)

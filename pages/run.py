@@ -52,7 +52,7 @@ else:
     with st.container(key="run-notice"):
         claims.show_linked([view.result] if view and not old and view.result.complete else [])
         if job and job.status == "failed":
-            text.notice(text.without_flags(job.error), "error")
+            text.notice(job.error, "error")
         elif view is None and job and job.status == "running":
             text.notice("Learning from the known labels. The first result appears here in a moment.")
     if view:

@@ -68,16 +68,15 @@ def read(page: str) -> None:
     """Call it first in every redraw."""
     tab, returned = session(), private.came_by_back_or_forward()
     arrived, tab.page = not tab.page, page
+    tab.choices["script-has-run"] = not arrived
     if arrived or returned:
         follow(dict(st.query_params), page)
         tab.choices.pop("address", None)
     elif tab.key and not tab.opened:  # it had to make room while the tab was cut off
         follow(words(), page)
-    if returned or ("address" in tab.choices and tab.choices["address"][0] != (page, words())):
-        st.query_params.clear()  # Streamlit's own copy, which it would send in place of the address on reconnecting
 
 
-def follow(link: Mapping[str, str], page: str = "compare") -> None:
+def follow(link: Mapping[str, str], page: str) -> None:
     """Set the tab as a link to `page` with these words would. A bad value is left out, and the rest holds."""
     tab, problems = session(), list[str]()
     shared = {name for name in link if page not in WITHOUT_DATA and (name == "data" or links.is_setting(name))}
@@ -127,4 +126,6 @@ def write() -> None:
     now = (tab.page, words())
     if tab.choices.get("address", [None])[0] != now:  # a script runs again only when its text changes
         tab.choices["address"] = (now, time.time_ns() // 1000)
+        if tab.choices.get("script-has-run"):
+            st.query_params.clear()  # Streamlit's own copy, which it would send in place of ours on reconnecting
     st.html(_SCRIPT % (json.dumps(links.query(now[1])), tab.choices["address"][1]), unsafe_allow_javascript=True)

@@ -155,7 +155,7 @@ def show(job: Job, label: str) -> None:
         job._news.clear()
         _watch(job, label, time.monotonic(), job.value is None)
     elif job.status == "failed":
-        text.notice(text.without_flags(job.error), "error")
+        text.notice(job.error, "error")
     elif job.status == "cancelled":
         with st.container(horizontal=True, vertical_alignment="center"):
             text.caption("Stopped before the end.")

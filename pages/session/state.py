@@ -73,14 +73,10 @@ class Session:
     choices: dict[str, Any] = field(default_factory=dict)  # what pages remember that is neither a setting nor a view
 
     # TEMPORARY
-    asked: set[str] = field(default_factory=set)
-    restore_notice: Any = None
-    prediction: dict[Any, Any] = field(default_factory=dict)
     compare_words = property(
         lambda self: self.words.setdefault("compare", {}), lambda self, words: self.words.update(compare=words)
     )
     work = property(lambda self: self.store)
-    link_problem = property(lambda self: (self.choices.get("link-problem") or ("", ""))[1])
     # END
 
     @property
@@ -117,9 +113,6 @@ class Session:
     def second(self) -> Reading:
         """The file to predict, as it was last tried. Without one, it has no files."""
         return self.failed_second or (opened.second if (opened := self.opened) else None) or Reading(())
-
-    second_problem = property(lambda self: self.second.problem)
-    second_files = property(lambda self: dict(self.second.files))
 
     def act(self, action: Callable[[OpenData], OpenData]) -> None:
         with self.store.lock:

@@ -181,7 +181,7 @@ def _for_predicting() -> None:
     if not session().method.ours and not OURS.why_not(data.task):
         about = OURS.guide.use_when
         st.button(f"Best answers: {OURS.name}", on_click=session().use_method, args=(OURS.key,), help=about)
-    if chosen.labels_per_class or data.labelled.all():
+    if not np.isnan(data.Y).any() and not session().second.files:  # real blanks deserve all the labels
         control(
             dataclasses.replace(_per_class(), words={"all": "all"}),
             chosen.labels_per_class or "all",

@@ -10,7 +10,8 @@ from typing import Literal
 
 import streamlit as st
 
-OWN_LABELS = "Labels added on Predict are not used here: tests use the data's own labels."
+from engine.errors import plain
+
 UNEXPECTED = "Something went wrong inside Halflabel. Your data is unharmed; the server's terminal has the details."
 
 
@@ -52,7 +53,7 @@ def without_flags(sentence: str) -> str:
 
 def cautions(sentences: Iterable[str]) -> None:
     """What to check about a data set's reading, folded so that the answer stays in view."""
-    if lines := [without_flags(sentence) for sentence in sentences]:
+    if lines := [plain(sentence) for sentence in sentences]:
         count = "One thing" if len(lines) == 1 else f"{len(lines)} things"
         with st.expander(f"{count} to check about this data", icon=":material/warning:"):
             bullets(lines)

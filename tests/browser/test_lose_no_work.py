@@ -8,9 +8,10 @@ import sys
 import pytest
 
 from engine import load
+from engine.data.catalogue import ENTRIES
 from engine.storage.export import as_table
 
-from .driving import free_port, new_page, serving, settle
+from .driving import choose, free_port, new_page, serving, settle
 
 pytestmark = pytest.mark.browser
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -33,8 +34,7 @@ def upload_label_and_pin(page, folder):
     page.get_by_role("link", name="Predict").click()
     page.get_by_role("tab", name="Label more").click()
     settle(page)
-    page.get_by_role("combobox", name=re.compile("Label of suggestion 1$")).click()
-    page.get_by_role("option", name="benign").click()
+    page.get_by_role("combobox", name=re.compile("Label of suggestion 1$")).fill("benign")
     page.get_by_role("button", name="Use these labels").click()
     expect(page.get_by_text("learns from 61 labelled")).to_be_visible()
     page.get_by_role("link", name="Run").click()
@@ -46,7 +46,7 @@ def upload_label_and_pin(page, folder):
 def expect_all_three(page):
     expect(page.locator(".st-key-run-head")).to_contain_text("on biopsies")
     expect(page.get_by_role("button", name="Unpin")).to_be_visible()
-    expect(page.get_by_text("Labels added on Predict are not used here")).to_be_visible()
+    expect(page.get_by_text("Labels given in the page are used for 1")).to_be_visible()
     expect(page.get_by_text("Part of this link could not be used")).to_have_count(0)
     page.get_by_role("link", name="Predict").click()
     expect(page.get_by_text("learns from 61 labelled")).to_be_visible()
@@ -74,6 +74,9 @@ def test_a_reload_finds_the_work_and_another_browser_with_the_link_does_not(open
 def test_a_workspace_outlives_a_server_that_is_killed_while_it_saves(browser, tmp_path, monkeypatch):
     (tmp_path / "sitecustomize.py").write_text(DYING)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    monkeypatch.setenv("HALFLABEL_DATA", str(tmp_path))
+    (tmp_path / "colon").mkdir()
+    (tmp_path / ENTRIES["colon"].files[0]["name"]).write_text("damaged, so fetching fails with no request")
     workspace, port = tmp_path / "workspace", free_port()
     command = (sys.executable, "-m", "engine.cli", "--workspace", str(workspace))
     with serving(tmp_path / "first.txt", command, port=port) as (address, server):
@@ -91,12 +94,22 @@ def test_a_workspace_outlives_a_server_that_is_killed_while_it_saves(browser, tm
         page.goto(link)
         expect_all_three(page)
         page.context.close()
+        next(workspace.glob("*/work.json")).write_text("{")
         other = new_page(browser, address, problems := [])
         other.goto("/")
         settle(other)
         other.get_by_role("button", name="Recent work").click()
-        expect(other.get_by_text("1 file, 1 pinned run, 1 label")).to_be_visible()
+        expect(other.get_by_text("1 file, 1 pinned run, 1 label · damaged")).to_be_visible()
         other.get_by_role("button", name="Reopen").click()
         expect(other.get_by_text("learns from 61 labelled")).to_be_visible()
+
+        other.get_by_role("link", name="Data").first.click()
+        other.get_by_role("button", name="Dismiss").click()
+        settle(other)
+        choose(other, "Or pick a data set", ENTRIES["colon"].title)
+        expect(other.get_by_role("alert")).to_contain_text("fails its SHA-256 check")
+        other.get_by_role("button", name="Dismiss").click()
+        expect(other.get_by_role("alert")).to_have_count(0)
+        expect(other.locator(".st-key-files-open")).to_contain_text("biopsies.csv")
         other.context.close()
     assert not problems

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from ..proteins.planted import fasta, planted
@@ -22,8 +24,6 @@ def test_a_fasta_file_is_grouped_and_embedded_and_its_cache_cleared(browser, tmp
         receipt, box = page.locator(".st-key-receipt"), page.locator(".st-key-proteins")
         expect(receipt).to_contain_text("sequences of 12 proteins")
         expect(box).to_contain_text("None are kept now")
-        settle(page)
-        choose(page, "Keep homologues", "From 30% identity")
         expect(receipt).to_contain_text("6 families")
         settle(page)
         box.get_by_text("Language model", exact=True).click()
@@ -34,3 +34,17 @@ def test_a_fasta_file_is_grouped_and_embedded_and_its_cache_cleared(browser, tmp
         expect(box).to_contain_text("None are kept now")
         page.context.close()
     assert not problems and "Traceback" not in (tmp_path / "log.txt").read_text()
+
+
+def test_a_catalogue_set_with_a_protein_option_stays_that_set(page):
+    def expect_the_set():
+        expect(page.locator(".st-key-data-head")).to_contain_text("Simulated protein pairs")
+        expect(page.get_by_role("combobox", name=re.compile("Keep homologues"))).to_have_value("From 50% identity")
+        expect(page).to_have_url(re.compile(r"data=simulated-pairs,identity:0\.5&.*missing=0\.65"))
+
+    page.goto("/data?data=simulated-pairs&method=ssrvm&missing=0.65")
+    settle(page)
+    choose(page, "Keep homologues", "From 50% identity")
+    expect_the_set()
+    page.reload()
+    expect_the_set()

@@ -14,8 +14,7 @@ PAGES = Path(__file__).parents[2] / "pages"
 def page_with(name, dataset=None, words=None, **fields):
     """`words` are the page's own in the address, and `fields` those of the Session."""
     page = AppTest.from_file(PAGES / f"{name}.py", default_timeout=120)
-    compare_words = fields.pop("compare_words", {})
-    tab = page.session_state["session"] = Session(page=name, words={name: words or compare_words}, **fields)
+    tab = page.session_state["session"] = Session(page=name, words={name: words or {}}, **fields)
     if dataset:
         tab.show(from_dataset(dataset))
     return finish(page)

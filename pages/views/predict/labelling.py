@@ -10,9 +10,9 @@ import streamlit as st
 from engine.cache import digest
 from engine.data.dataset import Dataset
 from engine.data.receipt import count, some
-from engine.prediction.labelling import label_table, spelled_like
+from engine.prediction.labelling import spelled_like
 from engine.prediction.predict import Prediction
-from engine.prediction.sample_map import sample_map
+from engine.prediction.sample_map import map_of
 from engine.prediction.table import STATUSES, status_counts
 from engine.reporting.charts.predictions import drawn_rows, map_chart, progress_chart
 
@@ -20,8 +20,10 @@ from ...session import jobs
 from ...session.open_data import Edits, OpenData
 from ...session.state import session
 from ...widgets import controls, live, show, text
+from .. import cards
 
 ANSWERS = {"yes": 1, "no": 0}
+CARD = cards.Click("label-more")
 POLL_SECONDS = 3  # how soon a label that another tab gave is seen
 
 
@@ -62,9 +64,11 @@ def show_labelling(found: Prediction, unedited: Dataset, current: bool) -> None:
             last = last_step()
             about = f"Take back the labels of {text.code(some((edit.id for edit in last), 3))}." if last else None
             st.button("Undo", help=about, on_click=undo, args=(last,), disabled=not last, icon=":material/undo:")
-            show.download(label_table(unedited, session().edits), "labels", "labels", "Save the labels")
         _suggested(found, current)
         _follow_other_tabs(session().edits)
+    if (sample := CARD.take()) in unedited.ids:
+        asked = found.label_next[found.label_next["id"] == sample]
+        cards.open_sample(found, sample, next(iter(asked.get("label", ())), ""))
     if len(steps := session().choices.get("progress", {})) > 1:
         with left:
             show.chart(progress_chart(pd.DataFrame(steps.values())))
@@ -120,7 +124,7 @@ def _suggested(found: Prediction, current: bool) -> None:
         {**boxes, "button": "Use these labels", "disabled": not current},
         "labels",
         give=give,
-        open=_ask_for_card,
+        open=CARD,
     )
 
 
@@ -134,10 +138,6 @@ def _box(row: Any, label: str) -> dict[str, str]:
         "hint": "yes or no" if label else guess,
         "draft": digest(session().dataset.fingerprint, row.id, label),
     }
-
-
-def _ask_for_card(sample: str) -> None:
-    session().choices["card"] = sample
 
 
 def _colourings(found: Prediction) -> dict[str, tuple[Any, Sequence[str]]]:
@@ -159,12 +159,14 @@ def _colourings(found: Prediction) -> dict[str, tuple[Any, Sequence[str]]]:
             "Status": (table["status"].where(table["known"].isna()), STATUSES),
         }
     columns = {**({} if data.batches is None else {"batch": data.batches}), **data.annotations}
-    return ways | {f"{name} (from the file)": (values, ()) for name, values in columns.items()}
+    return ways | {
+        f"{name} (from the file)": (values, ()) for name, values in columns.items() if name not in data.map_columns
+    }
 
 
 def _map(found: Prediction) -> None:
     data, ways = found.training.dataset, _colourings(found)
-    job = jobs.start("map", session().dataset.fingerprint, lambda _: sample_map(found.training.embedding.points))
+    job = jobs.start("map", session().dataset.fingerprint, lambda _: map_of(data, found.training.embedding.points))
     jobs.show(job, "Drawing the map…")
     if not job.done:
         return
@@ -172,17 +174,17 @@ def _map(found: Prediction) -> None:
     by = head.selectbox("Colour by", list(ways), width=170, **controls.in_address("colour", ways, next(iter(ways))))
     values, order = ways[by]
     samples = pd.DataFrame(
-        {"id": data.ids, "x": job.value[:, 0], "y": job.value[:, 1], "value": np.asarray(values, object)}
+        {"id": data.ids, "x": job.value.places[:, 0], "y": job.value.places[:, 1], "value": np.asarray(values, object)}
     )
     suggested = pd.Index(data.ids).get_indexer(found.label_next["id"])
     rows = drawn_rows(len(samples), np.append(suggested, np.flatnonzero(data.labelled)[:2000]))
-    chart = map_chart(samples.iloc[rows], by, order, suggested.tolist(), len(samples))
+    chart = map_chart(samples.iloc[rows], by, order, suggested.tolist(), len(samples), job.value.name)
     stage = digest(session().dataset.fingerprint, session().edits)  # a lasso ends with the next label, or its data
     with st.container(key="chart-map", gap="xxsmall"):
         show.figure(
             chart,
             "map",
-            on_click=lambda row: _ask_for_card(data.ids[row]),
+            on_click=lambda row: CARD(data.ids[row]),
             on_select=lambda picked: session().choices.update(lasso={stage: picked}),
         )
         text.caption(chart.caption)

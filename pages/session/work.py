@@ -1,1 +1,0 @@
-from .store import Run  # noqa: F401
