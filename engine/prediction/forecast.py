@@ -18,7 +18,9 @@ from ..evaluation.run import run
 from ..evaluation.splits.samples import units
 from ..methods.baselines import BASELINES
 
-MANY, FOLDS_FOR_MANY = 1000, 3  # with so many labels, a fit on two thirds of them is nearly as good as on four fifths
+# Folds cost a fit each. With more labels, a fit on fewer of them comes nearly as close to the final one.
+SOME_LABELS, MANY_LABELS, MANY_ROWS = 50, 2000, 5000
+ONE_UNSEEN_SPLIT = 300  # labelled pairs
 
 
 def testable(dataset: Dataset, truth: np.ndarray) -> tuple[Dataset, str]:
@@ -71,14 +73,17 @@ def cross_validate(dataset: Dataset, truth: np.ndarray, experiment: Experiment, 
         # and two classes in any case.
         counts = np.sort(np.append(0, (truth == 1).sum(axis=0)))
         available = int(min(available, counts[-2], *counts[counts >= 3]))
-    if labelled.sum() >= MANY and experiment.folds == OPTIONS["folds"].default:
-        available = min(available, FOLDS_FOR_MANY)
+    if experiment.folds == OPTIONS["folds"].default:
+        if labelled.sum() >= MANY_LABELS:
+            available = 2
+        elif labelled.sum() >= SOME_LABELS or dataset.X.shape[0] >= MANY_ROWS:
+            available = min(available, 3)
     folded = dataclasses.replace(experiment, split="folds", folds=max(2, min(experiment.folds, available)), repeats=1)
     return run(dataset, folded, detailed=False, only=BASELINES, in_view=in_view)
 
 
 def on_unseen_proteins(dataset: Dataset, experiment: Experiment) -> Result:
-    repeats = 1 if dataset.labelled.sum() >= MANY else 3
+    repeats = 1 if dataset.labelled.sum() >= ONE_UNSEEN_SPLIT else 3
     unseen = dataclasses.replace(experiment, split="unseen", test_size=0.2, repeats=repeats)
     return run(dataset, unseen, detailed=False, only=BASELINES)
 

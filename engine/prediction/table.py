@@ -74,11 +74,3 @@ def status_counts(table: pd.DataFrame) -> dict[str, int]:
     """How many predictions of unknown labels have each status; empty if every label is known."""
     status = table["status"][table["known"].isna()]
     return {name: int((status == name).sum()) for name in STATUSES} if len(status) else {}
-
-
-def true_answers(dataset: Dataset, table: pd.DataFrame) -> pd.Series:
-    """For each row of the table, what `dataset` knows: the labels that a trial set aside."""
-    if not dataset.kind.multilabel:
-        return pd.Series(class_names(dataset.Y, dataset.label_names))
-    columns = pd.DataFrame(dataset.Y, columns=dataset.label_names).reindex(columns=table["label"].unique())
-    return pd.Series(columns.to_numpy().ravel())

@@ -20,7 +20,6 @@ from ..methods.base import class_numbers
 from ..methods.parameters import Value
 from .calibration import Decisions
 from .forecast import cross_validate, out_of_fold, testable
-from .labelling import with_kept_labels as with_kept_labels
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,12 +95,14 @@ def train(dataset: Dataset, experiment: Experiment, new: Dataset | None = None) 
         trial = dataclasses.replace(trial, features=Features.of(both), test=np.arange(n, both.n_samples))
     with progress.part(3, 4):
         fitted = fit(trial, method.model, values)
-    scores, fold = fitted.scores(np.arange(both.n_samples)).astype(float), np.full(both.n_samples, -1)
+    known = np.pad(truth, [(0, both.n_samples - n), (0, 0)], constant_values=np.nan)
+    scores, fold = np.zeros(known.shape), np.full(both.n_samples, -1)
+    if len(open_rows := np.flatnonzero(np.isnan(known).any(axis=1) | (forecast is None))):
+        scores[open_rows] = fitted.scores(open_rows)
     if forecast:
         samples, folds, held_out = out_of_fold(dataset, forecast)
         scores[samples], fold[samples] = np.where(np.isnan(truth[samples]), scores[samples], held_out), folds
 
-    known = np.pad(truth, [(0, both.n_samples - n), (0, 0)], constant_values=np.nan)
     if not dataset.kind.multilabel:
         known = np.where(np.isnan(known[:, :1]), np.nan, class_numbers(known)[:, None])
     by_instance = getattr(fitted.estimator, "instance_scores", None)

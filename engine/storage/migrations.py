@@ -3,15 +3,38 @@
 import contextlib
 import dataclasses
 import re
-from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from ..data.catalogue import ENTRIES
 from ..errors import HalflabelError
 from ..evaluation.experiment import Experiment
 from ..methods import method_named
+from ..methods.method import Method
+from ..methods.parameters import Value
 
 WORKSPACE_VERSION = 2
+
+
+class Retired(NamedTuple):
+    """A setting that an earlier release had."""
+
+    label: str
+    words: Mapping[str, str]  # for its values
+    successor: str  # today's setting that comes nearest
+    becomes: Mapping[str, Value]
+
+
+RETIRED = {
+    ("msemil", "metric"): Retired(
+        "Bags count as near",
+        {"plain": "by plain distance", "learned": "by a distance learned from the labels"},
+        "head_start",
+        {"plain": "none", "learned": "ridge"},
+    )
+}
+# Settings that came later, with the value that does what the method did without them.
+AS_BEFORE: dict[str, dict[str, Value]] = {"sml-svm": {"shape": "none"}}
 
 
 def _without_guessed_scale(roles: Mapping[str, Any], sources: Sequence[str]) -> dict[str, Any]:
@@ -68,9 +91,22 @@ def experiment_for(stored: Mapping[str, Any], values: Mapping[str, Any], tuned: 
     method = method_named(stored["method"])
     preset = method.preset(stored["preset"])
     settings: dict[str, Any] = {}
-    for name, value in values.items():
+    for name, value in (AS_BEFORE.get(method.key, {}) | dict(values)).items():
+        if retired := RETIRED.get((method.key, name)):
+            name, value = retired.successor, retired.becomes.get(value)
         if name in stored["settings"] or (value != preset.get(name) and name not in tuned):
             with contextlib.suppress(HalflabelError):
                 settings |= method.check({name: value})
     known = {field.name: stored[field.name] for field in dataclasses.fields(Experiment) if field.name in stored}
     return Experiment(**{**known, "settings": settings})
+
+
+def in_words(method: Method, name: str, values: Iterable[Value]) -> tuple[str, list[str]]:
+    """A result's setting and its values as the controls show them, or showed them when it was saved."""
+    if retired := RETIRED.get((method.key, name)):
+        return retired.label, [retired.words.get(str(value), str(value)) for value in values]
+    try:
+        parameter = method.parameters[name]
+        return parameter.label, [parameter.show(parameter.check(value)) for value in values]
+    except (KeyError, HalflabelError):
+        return name, list(map(str, values))

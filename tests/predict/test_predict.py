@@ -5,6 +5,7 @@ import pytest
 from sklearn.metrics import confusion_matrix, recall_score
 
 from engine import Experiment, HalflabelError, load, load_like, predict
+from engine.evaluation.inputs import features
 from engine.evaluation.inputs.features import Features
 from engine.evaluation.trial import Trial, fit
 from engine.methods import METHODS
@@ -42,7 +43,7 @@ def test_a_known_label_is_predicted_by_a_fit_that_lacked_it():
     memorising = Experiment("sml-svm", settings={"C": 1000, "gamma": 10})
     found = predict(noise, memorising)
     assert (found.table["known"] == found.table["predicted"]).mean() < 0.65
-    assert "lead over guessing could be chance, so do not rely on these predictions" in found.cautions[0]
+    assert found.cautions[0].key == "unreliable" and "do not rely on these predictions" in found.cautions[0]
     assert "confident" not in set(found.table["status"])
 
 
@@ -220,6 +221,15 @@ def test_new_samples_on_another_scale_draw_a_caution():
 def test_with_a_handful_of_labels_every_fold_holds_both_classes_and_guessing_scores_a_half(per_class, folds):
     guessing = predict(load("wdbc"), Experiment("dawha", labels_per_class=per_class)).forecast.per_split("no-skill")
     assert list(guessing) == [0.5] * folds
+
+
+def test_many_labels_take_fewer_folds_unless_the_user_has_chosen_and_all_share_one_scaling(monkeypatch):
+    data, scalings, scale = blanked(made_up(seed=7), slice(60, None)), [], features.preprocess
+    monkeypatch.setattr(
+        features, "preprocess", lambda X, train, how, *rest: scalings.append(how) or scale(X, train, how, *rest)
+    )
+    assert [predict(data, Experiment("dawha", folds=n)).forecast.n_splits for n in (5, 4)] == [3, 4]
+    assert len(scalings) == len(set(scalings)) > 0
 
 
 def test_with_uneven_classes_guessing_still_scores_chance():

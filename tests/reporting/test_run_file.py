@@ -14,17 +14,23 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from engine import Dataset, Experiment, HalflabelError, SavedRun, load_like, open_runs, run, save_runs, sweep
+from engine.errors import plain
 from engine.evaluation.result import Result
+from engine.methods import METHODS
+from engine.prediction.labelling import PAGE_LABELS, LabelEdit, with_edits
 from engine.reporting.prose.repeating import caveats, command_line, python_code
 from engine.reporting.prose.report import run_report
 from engine.storage import archive
 from engine.storage.exact_csv import from_csv, to_csv
 from engine.storage.index import RunEntry
+from engine.storage.migrations import WORKSPACE_VERSION, in_words, migrated_workspace
+from engine.storage.reusing import run_with_data
 from engine.storage.run_file import is_run_file, pack
 
 from ..data.study import as_bytes, opened
 from ..data.test_pairs import FASTA, LISTED, NAMES, SEQUENCES
 from ..made_up import made_up
+from ..predict.test_predict import blanked
 from . import make_version_2
 from .awkward import IDS, awkward
 from .make_version_1 import EXPECTED, FILE, facts
@@ -140,6 +146,47 @@ def test_version_2_opens_whole_for_ever():
     assert list(map(make_version_2.facts, runs)) == expected["runs"]
     assert make_version_2.second_files(runs) == expected["new"]
     assert "halflabel run" in run_report(runs[0].result, runs[0].dataset)
+
+
+def test_a_retired_setting_is_told_in_its_old_words_and_repeats_as_its_successor():
+    result = open_runs(FILE)[0].result
+    assert result.values["metric"] == "learned" and result.experiment.values["head_start"] == "ridge"
+    assert in_words(METHODS["msemil"], "metric", ["plain"]) == ("Bags count as near", ["by plain distance"])
+    older = with_index(FILE.read_bytes(), lambda index: index["runs"][0]["values"].update(metric="plain"))
+    assert open_runs(older)[0].result.experiment.values["head_start"] == "none"
+
+
+@pytest.mark.parametrize(
+    ("sources", "roles", "today"),
+    [
+        (["counts.csv"], {}, {"transform": "none"}),
+        (["counts.csv"], {"log_cpm": True, "id": "x"}, {"transform": "log-cpm", "id": "x"}),
+        (["counts.csv"], {"transform": "clr"}, {"transform": "clr"}),
+        (["wdbc"], {}, {}),
+    ],
+)
+def test_old_runs_and_workspaces_read_their_files_on_the_scale_that_they_did(sources, roles, today):
+    def age(index):
+        index["runs"][0]["data"] |= {"sources": sources, "roles": roles, "notes": ["Choose another (--target)."]}
+
+    data = open_runs(with_index(make_version_2.FILE.read_bytes(), age))[0].result.data
+    assert data.roles == today and plain(data.notes[0]) == "Choose another."
+    work = {"roles": roles, "files": {f"0a-{name}": name for name in sources if "." in name}}
+    assert migrated_workspace(dict(work))["roles"] == today
+    assert migrated_workspace(work | {"version": WORKSPACE_VERSION})["roles"] == roles
+
+
+@pytest.mark.parametrize("steps_run", [0, 1, 2])
+def test_the_page_s_labels_and_the_coverage_come_back_and_decide_the_same_predictions(steps_run):
+    data = blanked(made_up(), slice(25, None))
+    edits = [LabelEdit(1 + row // 60, f"s{row}", "ab="[row % 3], 1, "lasso") for row in range(25, 90)]
+    result = run(with_edits(data, [edit for edit in edits if edit.step <= steps_run]), Experiment("dawha", repeats=1))
+    (saved,) = open_runs(pack([SavedRun.of(result, "", data, edits, 0.8)]))
+    assert (saved.as_read.fingerprint, saved.edits, saved.coverage) == (data.fingerprint, tuple(edits), 0.8)
+    assert saved.dataset.labelled.sum() == 90 and run_with_data([saved])[0] is saved.dataset
+    assert saved.dataset.fingerprint == with_edits(data, edits).fingerprint
+    told = [note for note in saved.result.data.notes if note.key == PAGE_LABELS]
+    assert len(told) == bool(steps_run) and all(note in run_report(saved.result) for note in told)
 
 
 def packed_with(data):
