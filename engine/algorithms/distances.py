@@ -95,11 +95,11 @@ def median_squared_distance(X: np.ndarray) -> float:
     return float(np.median(squared_distances(rows, rows)[~np.tri(len(rows), dtype=bool)])) or 1.0
 
 
-def directions(X: np.ndarray, like: np.ndarray) -> np.ndarray:
-    """Wide rows as seen from the mean of `like`, scaled to length 1. Narrow ones stay as they are."""
+def directions(X: np.ndarray, centre: np.ndarray) -> np.ndarray:
+    """Wide rows as seen from `centre`, scaled to length 1. Narrow ones stay as they are."""
     if X.shape[1] <= WIDE:
         return X
-    X = X - like.mean(axis=0)
+    X = X - centre
     X /= np.maximum(np.sqrt(np.einsum("ij,ij->i", X, X)), np.finfo(X.dtype).tiny)[:, None]
     return X
 

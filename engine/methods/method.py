@@ -3,9 +3,9 @@
 import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
-from ..cache import cached_property
 from ..data.tasks import TASKS, Task
 from ..errors import HalflabelError
 from .base import Estimator

@@ -11,7 +11,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .. import progress
-from ..algorithms import landmarks
+from ..algorithms import landmarks, neighbours
+from ..algorithms.distances import WIDE
+from ..algorithms.surroundings import Surroundings
 from ..algorithms.svm import Hyperplane
 from ..algorithms.svm.growing import GrowingSvms, growing_svms
 from .base import Size
@@ -91,6 +93,9 @@ class SmlSvm(SelfTraining):
         γ is divided by the median squared distance, by 1, or by the number of classes.
     widths : {"auto", "one", "blend"}, default="auto"
         "blend" averages the kernels at γ/2, γ, 2γ and 4γ. "auto" does so for several labels.
+    shape : {"auto", "none"}, default="auto"
+        "auto" adds the mean of each sample's neighbours to its features, where samples have several labels and
+        over 20 features, and at least half of them have no label.
     candidates, accepted : float, default=0.1, 0.5
         p1, the share of the pool considered in a round, and p2, the share of those that join.
     source : {"agree", "neighbours", "svm"}, default="agree"
@@ -147,6 +152,14 @@ class SmlSvm(SelfTraining):
         paper="one",
         words={"auto": "automatic", "one": "at one sharpness", "blend": "at a blend of four"},
     )
+    shape: str = setting(
+        "auto",
+        "Unlabelled samples shape the similarity",
+        "Samples count as more alike if their surroundings are alike too. Automatic does so where samples have "
+        "several labels and over 20 features, and at least half of them have no label.",
+        paper="none",
+        words={"auto": "automatic", "none": "never"},
+    )
     candidates: float = setting(
         0.1,
         "Candidates per round (p1)",
@@ -176,6 +189,21 @@ class SmlSvm(SelfTraining):
         paper=1.0,
         percent=True,
     )
+
+    def _fit(self, X: np.ndarray, Y: np.ndarray) -> None:
+        suits = self.multilabel_ and X.shape[1] > WIDE and np.isnan(Y).all(axis=1).mean() >= 0.5
+        self.surroundings_ = Surroundings.of(X) if self.shape == "auto" and suits else None
+        if self.surroundings_:
+            self.notes_.append("Each sample was also described by the mean of its neighbours, labelled or not.")
+            if neighbours.is_approximate(len(X)):
+                self.notes_.append(neighbours.NOTE)
+        super()._fit(self._described(X), Y)
+
+    def _described(self, X: np.ndarray) -> np.ndarray:
+        return self.surroundings_(X) if self.surroundings_ else X
+
+    def _margins(self, X: np.ndarray, rounds: list[list[Hyperplane]]) -> list[np.ndarray]:
+        return super()._margins(self._described(X), rounds)
 
     def _gammas(self, X: np.ndarray, Y: np.ndarray) -> tuple[float, ...]:
         gamma = self._gamma(X, self.gamma, self.gamma_unit)
@@ -221,8 +249,8 @@ METHOD = Method(
         sample="yeast",
         missing=0.9,
     ),
-    labelled_only={"rounds": 0},
-    labelled_only_means="The same SVMs before any self-training.",
+    labelled_only={"rounds": 0, "shape": "none"},
+    labelled_only_means="The same SVMs on the labelled samples alone, with no self-training.",
     step_name="Self-training round",
     step_setting="rounds",
     replay="pseudo-labels",

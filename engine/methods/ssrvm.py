@@ -96,7 +96,7 @@ class Ssrvm(SelfTraining):
 
     Parameters
     ----------
-    rounds : int, default=6
+    rounds : int, default=4
         The most rounds of self-training.
     tau : float or "auto", default=0.7
         τ, the share of a cluster's labels that its majority class needs. "auto" is the paper's search.
@@ -137,7 +137,7 @@ class Ssrvm(SelfTraining):
     array([0, 0, 0, 0, 1, 1, 1, 1])
     """
 
-    rounds: int = rounds_setting(6, paper=12)
+    rounds: int = rounds_setting(4, paper=12)
     tau: float | str = setting(
         0.7,
         "Cluster purity needed (τ)",

@@ -205,7 +205,7 @@ class Wfsam(Estimator):
     def _with_share(self, X: np.ndarray, share: float) -> np.ndarray:
         train, new = self._reduced(self.X_, share), self._reduced(X, share)
         if self.neighbours == "all":
-            train, new = directions(train, train), directions(new, train)
+            train, new = (directions(rows, train.mean(axis=0)) for rows in (train, new))
             gamma = 2 / median_squared_distance(train)
             rows, weights, means = kernel_ridge(train, self.Y_, self.costs_, gamma)
             return expit(6 * (rbf_sums(new, train[rows], weights, (gamma,)) + means - 0.5))  # into 0 to 1, in order

@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 from scipy.special import logit
+from sklearn.preprocessing import normalize
 from sklearn.svm import SVC
 
 from engine import Experiment, estimator, load, run
 from engine.methods import steps
-from engine.methods.sml_svm import posterior
+from engine.methods.sml_svm import METHOD, posterior
 
 
 def test_the_posterior_by_hand():
@@ -83,6 +84,19 @@ def test_the_blend_is_the_mean_of_four_kernels(rng):
     )
     expected = SVC(C=2, kernel=blend).fit(X, y).decision_function(new)
     np.testing.assert_allclose(logit(model.scores(new)[:, 1]), expected, atol=0.01)
+
+
+def test_the_shape_is_two_steps_of_averaging_and_the_plain_version_does_without(rng):
+    X, new = rng.normal(size=(90, 25)), rng.normal(size=(10, 25))
+    Y = np.where(np.arange(90)[:, None] < 30, X[:, :2] > 0, np.nan)
+    rows = normalize(np.vstack([X, new]) - X.mean(axis=0))
+    near = cdist(rows, rows[:90]).argsort(axis=1)[:, :15]
+    described = np.hstack([rows, rows[near].mean(axis=1)[near].mean(axis=1)])
+    expected = estimator("sml-svm", shape="none").fit(described[:90], Y).scores(described[90:])
+    model = estimator("sml-svm").fit(X, Y)
+    np.testing.assert_allclose(model.scores(new), expected, atol=1e-3)
+    assert "mean of its neighbours" in model.notes_[0]
+    assert not estimator("sml-svm", **METHOD.labelled_only).fit(X, Y).notes_
 
 
 def test_a_label_with_one_known_class_gets_a_constant_score_and_a_note(rng):

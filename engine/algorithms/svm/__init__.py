@@ -13,7 +13,8 @@ from .active_set import solve_svm
 
 NEAR_MARGIN = 1.3  # a warm start takes in the samples whose margin is below this
 MOST_WARM = 500  # samples; with more, libsvm from a cold start is quicker
-MOST_STEPS = 3_000_000  # of libsvm, which never ends on a kernel that rounding has made indefinite
+JITTER = 1e-5  # on the diagonal. Without it, rounding between nearly equal samples can keep libsvm going for ever.
+MOST_STEPS = 10_000_000  # of libsvm, which cannot be cancelled
 
 
 @dataclass(frozen=True)
@@ -53,8 +54,8 @@ def _constant(y: np.ndarray) -> Hyperplane | None:
 
 def _among(kernel: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """The kernel among `rows`, in the float64 that the solvers take."""
-    if kernel.dtype == float and np.array_equal(rows, np.arange(len(kernel))):
-        return kernel
+    if np.array_equal(rows, np.arange(len(kernel))):
+        return kernel.astype(float)
     among = np.empty((len(rows), len(rows)))
     for block in blocks(len(rows), len(rows)):
         among[block] = kernel.take(len(kernel) * rows[block, None] + rows)
@@ -67,9 +68,11 @@ def fit_svm(
     """Fit on `rows`, whose 0/1 labels are `y`."""
     if constant := _constant(y):
         return constant
+    among = _among(kernel, rows)
+    among[np.diag_indices(len(rows))] += JITTER
     with config_context(assume_finite=True, skip_parameter_validation=True):
         svc = SVC(C=C, kernel="precomputed", max_iter=MOST_STEPS)
-        svc.fit(_among(kernel, rows), y.astype(int), sample_weight=weights)
+        svc.fit(among, y.astype(int), sample_weight=weights)
     return Hyperplane(rows[svc.support_], svc.dual_coef_[0], float(svc.intercept_[0]))
 
 
