@@ -43,7 +43,7 @@ class Bags:
 
     @property
     def sizes(self) -> np.ndarray:
-        return np.diff(self.starts, append=len(self.instances))
+        return np.diff(self.starts, append=self.instances.shape[0])
 
     @property
     def owner(self) -> np.ndarray:
@@ -51,6 +51,13 @@ class Bags:
         return np.repeat(np.arange(len(self)), self.sizes)
 
     def means(self) -> np.ndarray:
+        if sparse.issparse(self.instances):
+            rows = self.instances.shape[0]
+            ones = np.ones(rows, self.instances.dtype)
+            by_bag = sparse.csr_array(
+                (ones, np.arange(rows, dtype=np.int32), np.append(self.starts, rows).astype(np.int32))
+            )
+            return (by_bag @ self.instances).toarray() / self.sizes[:, None]
         return np.add.reduceat(self.instances, self.starts, dtype=float) / self.sizes[:, None]
 
 

@@ -1,15 +1,14 @@
 """Small classifiers that ensembles are made of. In each, y numbers the classes from 0 and holds all."""
 
-import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from scipy.linalg import solve
+from scipy.optimize import minimize
 from scipy.sparse.linalg import LinearOperator, cg
-from scipy.special import softmax
-from sklearn import config_context
-from sklearn.linear_model import LogisticRegression
+from scipy.special import expit, logit, softmax
 
 from .. import progress
 from .distances import blocks, median_squared_distance
@@ -50,18 +49,57 @@ def balanced_sample(y: np.ndarray, most: int) -> np.ndarray:
     return np.sort(shuffled[np.argsort(place_in_class, kind="stable")[: max(most, y.max() + 1)]])
 
 
-def fit_logistic(X: np.ndarray, y: np.ndarray, C: float, weights: np.ndarray | None = None) -> Affine:
-    """Logistic regression in which all classes have the same total weight."""
-    progress.step()
+def fit_logistic(
+    X: np.ndarray, y: np.ndarray, C: float, weights: np.ndarray | None = None, exact: bool = False
+) -> Affine:
+    """Logistic regression in which all classes have the same total weight. A blend has no need of an `exact` one."""
     weights = np.ones(len(y)) if weights is None else weights
     totals = np.bincount(y, weights)
-    with warnings.catch_warnings(action="ignore"), config_context(assume_finite=True, skip_parameter_validation=True):
-        model = LogisticRegression(C=C, tol=1e-3, max_iter=60)
-        model.fit(X, y, sample_weight=weights * totals.mean() / totals[y])
-    slopes, intercepts = model.coef_.T, model.intercept_
-    if len(totals) == 2:
-        return Affine(np.hstack([-slopes, slopes]) / 2, np.hstack([-intercepts, intercepts]) / 2)
-    return Affine(slopes, intercepts)
+    weights, Y = (weights * totals.mean() / totals[y])[:, None], np.eye(len(totals))[y]
+
+    def loss(logits: np.ndarray) -> tuple[float, np.ndarray]:
+        logits = logits - logits.max(axis=1, keepdims=True)
+        logs = logits - np.log(np.exp(logits).sum(axis=1, keepdims=True))
+        return -(weights * Y * logs).sum(), weights * (np.exp(logs) - Y)
+
+    # Two classes share one slope, half on each side, and it is the whole slope that C is meant for.
+    return _minimise(X, loss, np.full(len(totals), (2 if len(totals) == 2 else 1) / C), 1e-5 if exact else 1e-3)
+
+
+def fit_logistic_per_label(X: np.ndarray, Y: np.ndarray, penalties: np.ndarray) -> Affine:
+    """A logistic regression for each column of Y, on its known entries."""
+    known, Y = ~np.isnan(Y), np.nan_to_num(Y)
+    # Half a case of each kind is added, which keeps the intercept of a label with one value finite.
+    shares = (Y.sum(axis=0) + 0.5) / (known.sum(axis=0) + 1)
+    Y = np.where(np.ptp(np.where(known, Y, shares > 0.5), axis=0) > 0, Y, np.where(known.any(axis=0), shares, 0))
+    offsets = np.where(known.any(axis=0), logit(shares), -4)
+
+    def loss(logits: np.ndarray) -> tuple[float, np.ndarray]:
+        logits = logits + offsets
+        return (known * (np.logaddexp(0, logits) - Y * logits)).sum(), known * (expit(logits) - Y)
+
+    model = _minimise(X, loss, penalties, 1e-4)
+    return Affine(model.slopes, model.intercepts + offsets)
+
+
+def _minimise(
+    X: np.ndarray, loss: Callable[[np.ndarray], tuple[float, np.ndarray]], penalties: np.ndarray, tolerance: float
+) -> Affine:
+    """loss(Xβ + b) + Σ penalty·‖β‖²/2 by L-BFGS. Unlike scikit-learn's, it can be cancelled and raises no warning."""
+
+    def with_slope(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        progress.step()
+        beta = flat.reshape(-1, len(penalties))
+        value, by_logit = loss(X @ beta[:-1] + beta[-1])
+        slope = np.vstack([X.T @ by_logit + penalties * beta[:-1], by_logit.sum(axis=0)])
+        return (value + (penalties * beta[:-1] ** 2).sum() / 2) / len(X), slope.ravel() / len(X)
+
+    start, options = (
+        np.zeros((X.shape[1] + 1) * len(penalties)),
+        {"gtol": tolerance, "ftol": 1e-10, "maxiter": 200 if tolerance < 1e-3 else 60},
+    )
+    beta = minimize(with_slope, start, jac=True, method="L-BFGS-B", options=options).x.reshape(-1, len(penalties))
+    return Affine(beta[:-1], beta[-1])
 
 
 def fit_kernel_ridge(X: np.ndarray, y: np.ndarray, C: float) -> KernelRidge:

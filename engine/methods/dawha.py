@@ -305,6 +305,7 @@ METHOD = Method(
         missing=0.0,
     ),
     labelled_only={"select": False},
+    plain_name="Members not chosen",
     labelled_only_means="The same ensemble with its voters taken as they come, not chosen.",
     step_name="Members kept",
     step_setting="voters",

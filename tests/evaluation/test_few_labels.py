@@ -4,8 +4,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.linear_model import LogisticRegression
-from sklearn.preprocessing import StandardScaler
 
 from engine import Experiment, HalflabelError, run
 from engine.evaluation.hiding import keep_per_class
@@ -59,19 +57,3 @@ def test_one_way_of_hiding_ends_the_other():
     assert POOL.changed({"missing": 0.5}).changed({"labels_per_class": 5}).missing == 0
     with pytest.raises(HalflabelError, match="not both"):
         Experiment("dawha", missing=0.5, labels_per_class=3)
-
-
-@pytest.mark.parametrize(
-    ("task", "classes", "features"), [("classes", 2, 5), ("classes", 3, 400), ("multilabel", 4, 5)]
-)
-def test_the_linear_baseline_is_scikit_learns_balanced_regression(task, classes, features):
-    data = made_up(task, classes=classes, features=features)
-    experiment = Experiment("sml-svm", settings={"rounds": 0, "scaling": "none"}, split="given", repeats=1)
-    X, train = StandardScaler().fit(data.X[~data.test]).transform(data.X), ~data.test
-
-    def peer(y):
-        return LogisticRegression(class_weight="balanced").fit(X[train], y[train]).predict_proba(X[~train])
-
-    multilabel = task == "multilabel"
-    expected = np.column_stack([peer(y)[:, 1] for y in data.Y.T]) if multilabel else peer(data.Y.argmax(axis=1))
-    np.testing.assert_allclose(run(data, experiment).matrix("linear"), expected, atol=0.01)

@@ -14,7 +14,7 @@ from ... import progress
 from ...cache import cached
 from .. import neighbours
 from ..copies import row_hashes
-from .components import MOST_ROWS, Components
+from .components import Components
 from .genes import Table
 from .graph import Graph
 
@@ -46,14 +46,8 @@ class Embedding:
     @property
     def notes(self) -> list[str]:
         """What was assumed or approximated on the way."""
-        notes = []
-        if self.components.genes.counts:
-            notes.append("The values look like raw counts, so components were made from log(1 + counts per 10,000).")
-        if self.components.axes is not None and len(self.points) > MOST_ROWS:
-            notes.append(f"Variable genes and principal axes were found on a random sample of {MOST_ROWS:,} rows.")
-        if neighbours.is_approximate(len(self.points)):
-            notes.append(neighbours.NOTE)
-        return notes
+        searched = [neighbours.NOTE] if neighbours.is_approximate(len(self.points)) else []
+        return self.components.notes(len(self.points)) + searched
 
     def twins(self, X: Table) -> np.ndarray:
         """For each row of X, the first equal row among those that the embedding was learned from, or -1."""
@@ -88,7 +82,7 @@ def embed(X: Table, k: int | None = None, steps: int = SMOOTHING) -> Embedding:
 @cached
 def _embed(X: Table, k: int, steps: int) -> Embedding:
     with progress.part(0, 2):
-        components, points = _components(X)
+        components, points = principal_components(X)
     with progress.part(1, 2):
         graph = Graph.of(points, k)
     averaging, smoothed, offered = graph.averaging(), points, np.zeros_like(points)
@@ -100,7 +94,7 @@ def _embed(X: Table, k: int, steps: int) -> Embedding:
 
 
 @cached
-def _components(X: Table) -> tuple[Components, np.ndarray]:
+def principal_components(X: Table) -> tuple[Components, np.ndarray]:
     components = Components.fit(X)
     progress.step(0.5)
     return components, components(X)

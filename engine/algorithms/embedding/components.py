@@ -37,6 +37,15 @@ class Components:
         # A row's length tells of its sequencing depth as much as of its class, so it goes halfway to the typical one.
         return points / np.sqrt(_lengths(points) * self.length)[:, None]
 
+    def notes(self, rows: int) -> list[str]:
+        """What was assumed or approximated, in a table of that many rows."""
+        notes = []
+        if self.genes.counts:
+            notes.append("The values look like raw counts, so components were made from log(1 + counts per 10,000).")
+        if self.axes is not None and rows > MOST_ROWS:
+            notes.append(f"Variable genes and principal axes were found on a random sample of {MOST_ROWS:,} rows.")
+        return notes
+
 
 def _lengths(points: np.ndarray) -> np.ndarray:
     return np.maximum(np.sqrt((points**2).mean(axis=1)), 1e-9)

@@ -1,6 +1,6 @@
 """A data set without its labels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -9,11 +9,21 @@ from scipy.sparse import issparse
 from ... import progress
 from ...algorithms.bags import Bags
 from ...algorithms.embedding import Embedding, embed
-from ...cache import cached_property, digest, remember
+from ...cache import digest, remember
 from ...data.dataset import Dataset
-from ..models import baseline_inputs
+from ...methods.baselines import BASELINES
 from ..splits.samples import units
 from .preprocessing import is_tame, preprocess, without_gaps
+
+
+def baseline_inputs(dataset: Dataset) -> dict[str, np.ndarray]:
+    """The fields of this data set that some baseline takes in place of the features, with names as numbers."""
+    fields = {b.reads: getattr(dataset, b.reads) for b in BASELINES.values() if b.reads}
+    return {
+        name: np.unique(values, return_inverse=True)[1].reshape(len(values), -1)
+        for name, values in fields.items()
+        if values is not None
+    }
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +37,7 @@ class Features:
     plain: bool  # one class per row: no bags, pairs or several labels
     imputation: str
     max_missing: float
+    _held: dict[str, Any] = field(default_factory=dict, init=False, repr=False)  # it may be too large for the cache
 
     @classmethod
     def of(cls, dataset: Dataset) -> Self:
@@ -40,15 +51,26 @@ class Features:
     def sparse(self) -> bool:
         return issparse(self.X)
 
-    @cached_property
+    @property
     def finite(self) -> Any:
         """Every row, unscaled, with the gaps filled from all of them."""
-        return without_gaps(self.X) if self.sparse else self.matrix(np.arange(len(self.units)), "none")
+        if "finite" not in self._held:
+            self._held["finite"] = (
+                without_gaps(self.X) if self.sparse else self.matrix(np.arange(len(self.units)), "none")
+            )
+        return self._held["finite"]
 
-    @cached_property
+    @property
+    def by_sample(self) -> Any:
+        """The same with one row for each sample: a bag stands as its mean."""
+        return self.finite if self.bags is None else self.as_samples(self.finite).means()
+
+    @property
     def embedding(self) -> Embedding:
-        """The shape of all samples; of bags, that of their means. A fit that sees every sample shares it."""
-        return embed(self.finite if self.bags is None else self.as_samples(self.finite).means())
+        """The shape of all samples. A fit that sees every sample shares it."""
+        if "embedding" not in self._held:
+            self._held["embedding"] = embed(self.by_sample)
+        return self._held["embedding"]
 
     def rows_of(self, samples: np.ndarray) -> np.ndarray:
         return samples if self.bags is None else np.flatnonzero(np.isin(self.bags, samples))

@@ -8,8 +8,11 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from ... import progress
 from ...algorithms.distances import blocks
+from ...algorithms.embedding.genes import FEW_FEATURES
 
 LARGEST = 1e9  # squares of values up to this, summed over any table we accept, fit in float32
+ONE_UNIT = 30  # the most that the middle nine tenths of the features' spreads differ by
+LOUDEST = 5  # times the median spread: the most that a feature keeps, so that an age among genes does not drown them
 SCALERS = {"standard": StandardScaler, "range": MinMaxScaler}
 
 
@@ -18,6 +21,7 @@ def preprocess(
 ) -> np.ndarray:
     """All of X, finite and scaled, by statistics of the rows `train`.
 
+    Beside the settings of `scaling` there is the baselines' "by-unit", which only centres features that share a unit.
     A feature with too many gaps becomes zero throughout, which drops it and yet keeps every column's number.
     """
     if scaling != "none" and is_tame(X):
@@ -47,6 +51,8 @@ def is_tame(X: np.ndarray) -> bool:
 
 def _scaled(X: np.ndarray, train: np.ndarray, scaling: str) -> np.ndarray:
     """In place, and a block of columns at a time, which then stays in the processor's cache."""
+    if scaling == "by-unit":
+        return _centred(X, train) if _in_one_unit(X, train) else _scaled(X, train, "standard")
     if scaling == "auto":  # standardising would blow a rare 1 up into an outlier
         mostly_zero = np.count_nonzero(X, axis=1)[train].mean() < X.shape[1] / 2
         scaling = "range" if mostly_zero else "standard"
@@ -59,6 +65,26 @@ def _scaled(X: np.ndarray, train: np.ndarray, scaling: str) -> np.ndarray:
             columns[:, np.ptp(fitted, axis=0) == 0] = 0  # constant in training, so nothing can be learned of it
             X[:, block] = np.clip(columns, -LARGEST, LARGEST, out=columns)
     return X
+
+
+def _spreads(X: np.ndarray, train: np.ndarray) -> np.ndarray:
+    return np.hstack([X[:, block][train].std(axis=0, dtype=float) for block in blocks(X.shape[1], 4 * len(X))])
+
+
+def _in_one_unit(X: np.ndarray, train: np.ndarray) -> bool:
+    """Many features whose spreads are of a like size, as those of genes are."""
+    sd = _spreads(X, train)
+    sd = sd[sd > 0]
+    return len(sd) > FEW_FEATURES and bool(np.percentile(sd, 95) < ONE_UNIT * np.percentile(sd, 5))
+
+
+def _centred(X: np.ndarray, train: np.ndarray) -> np.ndarray:
+    """Centred, with a mean variance of 1. Standardising would raise the quiet genes' noise to the level of the rest."""
+    sd = _spreads(X, train)
+    kept = np.minimum(sd, LOUDEST * np.median(sd[sd > 0]))
+    X -= X[train].mean(axis=0)
+    X *= np.divide(kept, sd, out=np.zeros_like(sd), where=sd > 0) / np.sqrt(np.mean(kept**2))
+    return np.clip(X, -LARGEST, LARGEST, out=X)
 
 
 def mostly_missing(X: np.ndarray, max_missing: float) -> np.ndarray:

@@ -1,31 +1,32 @@
 """What a model is given: the features, or components that sum up the shape of all the rows that it may see."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from ...algorithms.embedding import Embedding, embed
+from ...algorithms.embedding import Embedding, embed, principal_components
 from ...algorithms.learners import balanced_sample, left_out_predictions
-from ...cache import cached_property, digest, remember
+from ...cache import digest, remember
+from ...errors import Message
 from ...methods.base import class_numbers
-
-if TYPE_CHECKING:  # an Experiment needs the names below, and Features an Experiment
-    from .features import Features
+from .features import Features
 
 REPRESENTATIONS = {"auto": "automatic", "features": "the features", "components": "smoothed components"}
 
 HANDFUL = 10  # labels per class
 MOST_COMPARED = 500  # labelled samples on which `auto` compares the two
 
-COMPONENTS_NOTE = (
+COMPONENTS_NOTE = Message(
     "The method was given principal components, learned from labelled and unlabelled samples alike and smoothed over "
-    "their neighbours. Its labelled-only version was not. The ranking is still of your own features."
+    "their neighbours. Its labelled-only version was not. The ranking is still of your own features.",
+    key="components",
 )
 TEST_SEEN_NOTE = "The test samples' features helped to shape the components, though their labels never did."
-SPARSE_NOTE = (
+SPARSE_NOTE = Message(
     "The table is too large to be held whole, so every model worked on principal components of its most variable "
-    "features. They were learned from all samples' features, the test samples' too, though from no label."
+    "features. They were learned from all samples' features, the test samples' too, though from no label.",
+    key="sparse",
 )
 
 
@@ -40,17 +41,18 @@ class Representation:
 class View:
     """What one model may see of a data set."""
 
-    features: "Features"
+    features: Features
     train: np.ndarray  # the samples by which gaps are filled and features scaled
     visible: np.ndarray  # those, and the test samples if the method is one that sees them
     Y: np.ndarray  # the known labels of the visible samples
     sees_test: bool
 
-    @cached_property
+    @property
     def shape(self) -> tuple[Embedding, np.ndarray]:
         """The embedding of the visible rows, and every row's smoothed components: the others only join it."""
         if self.features.sparse:  # all splits and models share one, which would take too long for each
-            return self.features.embedding, self.features.embedding.smoothed
+            embedding = self.features.embedding if self.features.bags is None else embed(self.features.finite)
+            return embedding, embedding.smoothed
 
         def compute() -> tuple[Embedding, np.ndarray]:
             X = self.features.matrix(self.train, "none")
@@ -73,6 +75,9 @@ def represent(view: View, wanted: str, scaling: str, learns_shape: bool) -> Repr
         return Representation(features.as_samples(smoothed), True, tuple(notes))
     if not features.sparse:
         return Representation(features.prepared(view.train, scaling))
+    if features.bags is not None:  # the instances need no graph
+        components, points = principal_components(features.finite)
+        return Representation(features.as_samples(points), True, (SPARSE_NOTE, *components.notes(len(points))))
     if learns_shape:
         return Representation(features.finite, False, (SPARSE_NOTE,))
     return Representation(features.embedding.points, True, (SPARSE_NOTE, *features.embedding.notes))
