@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from scipy.special import softmax
+from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
 from .. import progress
@@ -26,6 +27,7 @@ from .parameters import LOG_STOPS, gamma_setting, scaling_parameter, setting
 from .steps import Member, Step
 
 MOST_COLUMNS = 5000  # of the embedding; past this, a random choice of instances or bags stands for the rest
+RIDGE_COLUMNS = 1000  # the most that the head start rests on
 MOST_UNLABELLED = 3000  # bags in the graphs; the others follow their nearest bags there
 
 
@@ -35,14 +37,16 @@ def subspace_ensemble(
     embed: Callable[[Bags], np.ndarray],
     settings: "Msemil",
     rng: np.random.Generator,
-    head_start: Callable[[np.ndarray], np.ndarray] | None = None,
+    head_start: np.ndarray | None = None,
 ) -> Iterator[Step]:
     """The paper's Ts × Tf members, a step each. y is -1 for an unlabelled bag.
 
-    `head_start` is ours. From a view's columns it gives the unlabelled rows of Y, which the paper leaves at zero.
+    `head_start` is ours: guesses for the unlabelled rows of Y, which the paper leaves at zero.
     """
     known = np.flatnonzero(y >= 0)
     Y = (y[:, None] == np.arange(y.max() + 1)).astype(float)
+    if head_start is not None:
+        Y[y < 0] = head_start[y < 0]
 
     # 1. Embed each bag B against every instance x of the labelled bags: max over b in B of exp(-‖b-x‖²/s).
     embedded = embed(bags)
@@ -60,8 +64,6 @@ def subspace_ensemble(
     for done, columns in enumerate(views):
         progress.step(done / len(views))
         points = embedded.take(columns, axis=1)
-        if head_start:
-            Y[y < 0] = head_start(columns)[y < 0]
 
         # 3. Link each bag to its k nearest, with W = exp(-dist²/2σ²), and spread the labels:
         #    F = (1-α)(I - αS)⁻¹Y, where S = D^-½ W D^-½.
@@ -141,7 +143,7 @@ class Msemil(BagEstimator):
     alpha : float, default=0.2
         How much of a bag's score comes from its neighbours.
     head_start : {"ridge", "none"}, default="ridge"
-        Ours: unlabelled bags start from a ridge regression on the view, and not from zero.
+        Ours: unlabelled bags start from a ridge regression on the embedding, and not from zero.
     shrinkage : float, default=0.1
         That regression's penalty.
     use_unlabelled, resample, all_columns : bool
@@ -228,10 +230,10 @@ class Msemil(BagEstimator):
         self.bags_, self.y_, self.prior_ = X[rows], y[rows], frequencies(Y)
         self._choose_prototypes(self.bags_, self.y_)
         self.embedded_ = self._embed(self.bags_)
-        self.ridges_: list[tuple[np.ndarray, Affine]] = []
         self._take_notes(left_out=len(X) - len(rows) if self.use_unlabelled else 0)
 
-        rng, head_start = np.random.default_rng(self.seed_), self._first_guesses if self.head_start == "ridge" else None
+        self.ridge_ = self._fit_ridge() if self.head_start == "ridge" else None
+        rng, head_start = np.random.default_rng(self.seed_), self._guesses(self.embedded_)
         members = list(subspace_ensemble(self.bags_, self.y_, lambda _: self.embedded_, self, rng, head_start))
         votes = np.array([step.member.votes for step in members if step.member])
         self.votes_ = votes.reshape(-1, self.bootstraps if self.resample else 1, len(rows))
@@ -240,7 +242,7 @@ class Msemil(BagEstimator):
 
     def _report(self, members: list[Step], X: Bags, rows: np.ndarray) -> None:
         """The steps, for all of X and not only for its `rows` that are in the graphs."""
-        for step, ballots in zip(members, np.concatenate(list(self._ballots(X))), strict=True):
+        for step, ballots in zip(members, np.concatenate(list(self._ballots(X, self._embed(X)))), strict=True):
             member = Member(votes=np.where(ballots.any(axis=1), ballots.argmax(axis=1), -1))
             links = None if step.links is None else rows[step.links]
             steps.report(Step(step.number, member=member, support=rows[step.support], links=links))
@@ -260,42 +262,41 @@ class Msemil(BagEstimator):
         if neighbours.is_approximate(len(self.y_)):
             self.notes_.append(neighbours.NOTE)
 
-    def _first_guesses(self, columns: np.ndarray) -> np.ndarray:
+    def _fit_ridge(self) -> Affine:
         """Our one remedy for few labels. A labelled bag is described by itself, so it stands apart in every graph."""
-        known = self.embedded_[np.ix_(self.y_ >= 0, columns)].astype(float)
-        if self.embedding == "set":
-            penalty = self._kernel_penalty(known[self.chosen_[columns]])
+        known = self.embedded_[self.y_ >= 0]
+        columns, slopes = sample_of(known.shape[1], RIDGE_COLUMNS), np.zeros((known.shape[1], len(self.classes_)))
+        A = known[:, columns].astype(float)
+        if (
+            self.embedding == "set"
+        ):  # kernel ridge regression, in units of the bags' spread: large bags are nearly alike
+            K = A[self.chosen_[columns]]
+            spread = max(1 - K.mean(), 1e-6)
+            penalty = spread * (K + 1e-4 * spread * np.eye(len(K)))
         else:
-            penalty = self.shrinkage * (len(known) * known.var(axis=0).mean() + 1e-30) * np.eye(len(columns))
-        self.ridges_.append((columns, fit_ridge(known, self.y_[self.y_ >= 0], penalty)))
-        return self._guesses(self.embedded_, -1)
+            penalty = (len(A) * A.var(axis=0).mean() + 1e-30) * np.eye(len(columns))
+        ridge = fit_ridge(A, self.y_[self.y_ >= 0], self.shrinkage * penalty)
+        slopes[columns] = ridge.slopes
+        return Affine(slopes, ridge.intercepts)
 
-    def _kernel_penalty(self, K: np.ndarray) -> np.ndarray:
-        """What makes it kernel ridge regression, in units of the bags' spread: large bags are all nearly alike."""
-        spread = max(1 - K.mean(), 1e-6)
-        return self.shrinkage * spread * (K + 1e-4 * spread * np.eye(len(K)))
-
-    def _guesses(self, embedded: np.ndarray, view: int) -> np.ndarray:
-        columns, ridge = self.ridges_[view]
-        scores = ridge(embedded.take(columns, axis=1))
+    def _guesses(self, embedded: np.ndarray) -> np.ndarray:
+        """Where unlabelled bags start: from nothing without the head start."""
+        scores = self.ridge_(embedded) if self.ridge_ else np.zeros((len(embedded), len(self.classes_)))
         return scores - scores.min(axis=1, keepdims=True)  # the same for every class, so it changes no vote
 
-    def _ballots(self, X: Bags) -> Iterator[np.ndarray]:
+    def _ballots(self, X: Bags, embedded: np.ndarray) -> Iterator[np.ndarray]:
         """For each view, resamples by bags by classes: 1 for a member's vote."""
         places = self._places(X)
         new = np.flatnonzero(places < 0)
         if len(new):
-            embedded = self._embed(X[new])
-            links = links_by_angle(embedded, self.embedded_, self.neighbours)
+            start, links = self._guesses(embedded[new]), links_by_angle(embedded[new], self.embedded_, self.neighbours)
         one_hot = np.eye(len(self.classes_) + 1, len(self.classes_), dtype=np.float32)  # the last row abstains
-        for view, members in enumerate(self.votes_):
+        for members in self.votes_:
             progress.step()
             ballots = one_hot[members[:, places]]
-            if len(new):  # one more step of the spreading: F = Y + α·(the neighbours' votes)
-                start = self._guesses(embedded, view) if self.ridges_ else np.zeros((len(new), len(self.classes_)))
-                for ballot, votes in zip(ballots, members, strict=True):
-                    F = start + self.alpha * (links @ one_hot[votes])
-                    ballot[new] = one_hot[np.where(F.any(axis=1), F.argmax(axis=1), -1)]
+            for ballot, votes in zip(ballots, members, strict=True) if len(new) else ():
+                F = start + self.alpha * (links @ one_hot[votes])  # one more step of the spreading
+                ballot[new] = one_hot[np.where(F.any(axis=1), F.argmax(axis=1), -1)]
             yield ballots
 
     def _places(self, X: Bags) -> np.ndarray:
@@ -306,11 +307,9 @@ class Msemil(BagEstimator):
 
     def _stages(self, X: Bags) -> Stages:
         # A thousandth of a vote settles ties, and ranks the bags on which all members agree or all abstain.
-        tally = np.tile(1e-3 * self.prior_, (len(X), 1))
-        if self.ridges_:
-            embedded = self._embed(X)
-            tally = 1e-3 * softmax(np.mean([self._guesses(embedded, v) for v in range(len(self.ridges_))], 0), axis=1)
-        for done, ballots in enumerate(self._ballots(X), start=1):
+        embedded = self._embed(X)
+        tally = 1e-3 * (softmax(self.ridge_(embedded), axis=1) if self.ridge_ else np.tile(self.prior_, (len(X), 1)))
+        for done, ballots in enumerate(self._ballots(X, embedded), start=1):
             tally += ballots.sum(axis=0)
             yield done * len(ballots), tally / tally.sum(axis=1, keepdims=True)
 
@@ -320,17 +319,19 @@ class Msemil(BagEstimator):
     def instance_scores(self, X: Any) -> np.ndarray:
         """Instances by `classes_`: how far each speaks for a class, where 0 is an instance typical of no class.
 
-        It is the set kernel's ridge regression on the labelled bags, whose score for a bag is a mean over instances.
+        They are those of the head start's regression on the set kernel, whose score for a bag is a mean over its
+        instances. Under other settings that regression is fitted for the purpose.
         """
         check_is_fitted(self)
         instances = self._features(X).instances
         if self._one_class:
             return np.zeros((len(instances), 1))
-        known = np.flatnonzero(self.y_ >= 0)
-        columns = sample_of(len(known), landmarks.MOST)
-        K = self.kernel_(self.bags_[known], self.bags_[known[columns]]).astype(float)
-        ridge = fit_ridge(K, self.y_[known], self._kernel_penalty(K[columns]))
-        return self.kernel_.by_instance(instances, self.bags_[known[columns]], ridge.slopes)
+        model = self
+        if self.embedding != "set" or not self.ridge_:
+            model = clone(self).set_params(embedding="set", head_start="ridge", subspaces=1, use_unlabelled=False)
+            model.fit(self.bags_, self.y_)
+        assert model.ridge_
+        return model.kernel_.by_instance(instances, model.prototypes_, model.ridge_.slopes)
 
     def memory(self, size: Size) -> float:
         nodes = min(size.samples, size.known + MOST_UNLABELLED)
