@@ -82,7 +82,7 @@ def draws(data: Dataset, experiment: Experiment, peers: Callable) -> Iterator[tu
     """Each model's macro-F1 on the hidden samples of each draw. One seed gives every model the same draws."""
     for number, key in enumerate(METHODS):
         beside = BASELINES if number == 0 else ()
-        result = run(data, dataclasses.replace(experiment, method=key), detailed=False, models=beside)
+        result = run(data, dataclasses.replace(experiment, method=key), detailed=False, only=beside)
         for name, model in [(key, "method"), *zip(beside, beside, strict=True)]:
             yield from ((name, value) for value in result.per_split(model, "macro_f1"))
     truth = class_numbers(data.Y)

@@ -1,4 +1,4 @@
-"""Bags of instances, and two ways to compare them: an embedding and a kernel."""
+"""Bags of instances, and three ways to describe them: by nearest instances, by a kernel, and by abundances."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,11 +9,13 @@ from scipy import sparse
 
 from .. import progress
 from ..cache import cached, digest
-from .distances import blocks, decay, distances_to, rbf, rbf_sums, sample_of
+from .distances import blocks, decay, distances_to, median_squared_distance, rbf, rbf_sums, sample_of, squared_distances
 
 TILE = 512  # instances on each side of the set kernel's tiles, which then stay in the processor's cache
 EXACT_INSTANCES, LARGE_BAG = 10_000, 10  # past both, in all and per bag, the set kernel goes through landmarks
 LANDMARKS = 512
+POPULATION = 100  # instances per bag, from which a bag is a sample of a population, as a patient's cells are
+REGIONS = 1000  # in which such bags' instances are counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +51,10 @@ class Bags:
     def owner(self) -> np.ndarray:
         """Each instance's bag."""
         return np.repeat(np.arange(len(self)), self.sizes)
+
+    @property
+    def are_populations(self) -> bool:
+        return self.instances.shape[0] >= POPULATION * len(self)
 
     def means(self) -> np.ndarray:
         if sparse.issparse(self.instances):
@@ -144,12 +150,47 @@ def _whitening(landmarks: np.ndarray, gamma: float) -> np.ndarray:
 @cached
 def _mean_features(bags: Bags, landmarks: np.ndarray, gamma: float) -> np.ndarray:
     """Each bag's mean of φ, scaled to length 1."""
+    features = _mean_similarity(bags, landmarks, gamma) @ _whitening(landmarks, gamma)
+    return features / np.linalg.norm(features, axis=1, keepdims=True)
+
+
+@cached
+def _mean_similarity(bags: Bags, landmarks: np.ndarray, gamma: float) -> np.ndarray:
+    """Bags by landmarks: the mean of exp(-γ‖x-z‖²) over the bag."""
     sums, distances = np.zeros((len(bags), len(landmarks))), distances_to(landmarks)
     for rows, touched, by_bag in _tiles(bags):
         progress.step()
         sums[touched] += by_bag @ decay(distances(bags.instances[rows]), gamma)
-    features = sums @ _whitening(landmarks, gamma)
-    return features / np.linalg.norm(features, axis=1, keepdims=True)
+    return sums / bags.sizes[:, None]
+
+
+@dataclass(frozen=True)
+class Abundances:
+    """How much of a bag lies around each of some random instances, on a log scale: log(1 + 10·share / usual share).
+
+    The set kernel weighs a region by its size, so a rare population is lost among the changes in the common ones.
+    On a log scale it is the largest change of all.
+    """
+
+    centres: np.ndarray
+    gamma: float
+    usual: np.ndarray
+
+    @classmethod
+    def fit(cls, bags: Bags, sharpness: float) -> Self:
+        """γ is `sharpness` over the typical squared radius of a region that holds a fiftieth of the instances."""
+        centres = bags.instances[sample_of(len(bags.instances), REGIONS)]
+        radii = np.sort(squared_distances(centres, centres), axis=1)[:, min(1 + len(centres) // 50, len(centres) - 1)]
+        gamma = sharpness / max(float(np.median(radii)), 1e-3 * median_squared_distance(centres))
+        return cls(centres, gamma, _mean_similarity(bags, centres, gamma).mean(axis=0))
+
+    def __call__(self, bags: Bags) -> np.ndarray:
+        return np.log1p(10 * _mean_similarity(bags, self.centres, self.gamma) / self.usual)
+
+    def by_instance(self, instances: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """The mean of the regions' `weights` around each instance."""
+        sums = rbf_sums(instances, self.centres, np.column_stack([weights, np.ones(len(weights))]), (self.gamma,))
+        return sums[:, :-1] / sums[:, -1:]
 
 
 @cached

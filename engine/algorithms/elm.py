@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
 from scipy.special import expit
 
 from .. import progress
-from .distances import blocks, squared_distances
+from .distances import blocks, sample_of, squared_distances
 
 HIDDEN_NODES = 10
 EXACT_ROWS = 2000  # a member that drew more different samples rests on landmarks
@@ -60,29 +59,26 @@ def _hidden_layer(X: np.ndarray, inputs: np.ndarray) -> np.ndarray:
 
 
 def fit_sigmoid_elm(
-    X: np.ndarray, T: np.ndarray, drawn: np.ndarray, genes: np.ndarray, C: float, rng: np.random.Generator
+    X: np.ndarray, T: np.ndarray, costs: np.ndarray, genes: np.ndarray, rng: np.random.Generator
 ) -> SigmoidElm:
-    """β = (HᵀH + I/C)⁻¹HᵀT on the bootstrap sample `drawn`, with H the hidden nodes' outputs."""
-    inputs = rng.uniform(-1, 1, (1 + len(genes), HIDDEN_NODES))
-    H = _hidden_layer(X[drawn][:, genes], inputs)
-    return SigmoidElm(
-        np.unique(drawn), genes, inputs, np.linalg.solve(H.T @ H + np.eye(HIDDEN_NODES) / C, H.T @ T[drawn])
-    )
+    """β = (HᵀCH + I)⁻¹HᵀCT, with H the hidden nodes' outputs and C the diagonal of `costs`."""
+    rows, inputs = np.flatnonzero(costs), rng.uniform(-1, 1, (1 + len(genes), HIDDEN_NODES))
+    H = _hidden_layer(X[rows][:, genes], inputs)
+    weighted = H.T * costs[rows]
+    return SigmoidElm(rows, genes, inputs, np.linalg.solve(weighted @ H + np.eye(HIDDEN_NODES), weighted @ T[rows]))
 
 
-def fit_kernel_elm(
-    X: np.ndarray, T: np.ndarray, drawn: np.ndarray, genes: np.ndarray, kernel: Kernel, C: float
-) -> KernelElm:
-    """β = (K + I/C)⁻¹T on the bootstrap sample `drawn`. A row drawn c times enters once, with 1/(cC)."""
-    rows, counts = np.unique(drawn, return_counts=True)
+def fit_kernel_elm(X: np.ndarray, T: np.ndarray, costs: np.ndarray, genes: np.ndarray, kernel: Kernel) -> KernelElm:
+    """β = (K + I/C)⁻¹T, where each row has its own C in `costs`, and 0 leaves it out."""
+    rows = np.flatnonzero(costs)
     sample = X[rows][:, genes]
     if len(rows) > EXACT_ROWS:
-        centres = np.unique(drawn[:LANDMARKS])
-        weights = _on_landmarks(sample, T[rows], C * counts, X[centres][:, genes], kernel)
+        centres = rows[sample_of(len(rows), LANDMARKS)]
+        weights = _on_landmarks(sample, T[rows], costs[rows], X[centres][:, genes], kernel)
         return KernelElm(rows, genes, kernel, centres, weights)
     K = kernel(sample, sample)
     floor = 1e-9 * np.abs(K).max()  # keeps a linear kernel of huge values solvable
-    return KernelElm(rows, genes, kernel, rows, np.linalg.solve(K + np.diag(1 / (C * counts) + floor), T[rows]))
+    return KernelElm(rows, genes, kernel, rows, np.linalg.solve(K + np.diag(1 / costs[rows] + floor), T[rows]))
 
 
 def _on_landmarks(X: np.ndarray, T: np.ndarray, costs: np.ndarray, centres: np.ndarray, kernel: Kernel) -> np.ndarray:
@@ -95,18 +91,19 @@ def _on_landmarks(X: np.ndarray, T: np.ndarray, costs: np.ndarray, centres: np.n
         gram += K.T @ K
         moments += K.T @ (root * T[block])
     gram[np.diag_indices_from(gram)] += 1e-12 * gram.trace() + 1e-30  # landmarks may be equal
-    return cho_solve(cho_factor(gram), moments)
+    return np.linalg.solve(gram, moments)  # rounding can leave it short of positive definite
 
 
 Elm = KernelElm | SigmoidElm
 
 
-def fit_elm(X: np.ndarray, T: np.ndarray, genes: np.ndarray, kernel: Kernel, C: float, rng: np.random.Generator) -> Elm:
-    """A machine of the kernel's kind, on a bootstrap sample of the rows. T holds ±1 for each class."""
-    drawn = rng.integers(len(X), size=len(X))
+def fit_elm(
+    X: np.ndarray, T: np.ndarray, costs: np.ndarray, genes: np.ndarray, kernel: Kernel, rng: np.random.Generator
+) -> Elm:
+    """A machine of the kernel's kind. T holds ±1 for each class. A row that was drawn c times has the cost c·C."""
     if kernel.kind == "sigmoid":
-        return fit_sigmoid_elm(X, T, drawn, genes, C, rng)
-    return fit_kernel_elm(X, T, drawn, genes, kernel, C)
+        return fit_sigmoid_elm(X, T, costs, genes, rng)
+    return fit_kernel_elm(X, T, costs, genes, kernel)
 
 
 def notes(elms: list[Elm]) -> list[str]:

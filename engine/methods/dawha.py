@@ -32,8 +32,8 @@ def selective_ensemble(X: np.ndarray, y: np.ndarray, settings: "Dawha", seed: in
 
     # 2. Fit n kernel ELMs on bootstrap samples: f(x) = k(x)ᵀ(K + I/C)⁻¹T.
     X, y = X[np.ix_(known, genes)], y[known]
-    kernel = settings.kernel_for(X)
-    elms, right, unseen = _fit_members(X, y, settings.members, settings.gene_share, kernel, settings.C, seed)
+    kernel, ours = settings.kernel_for(X), (settings.gene_share, settings.balance == "classes")
+    elms, right, unseen = _fit_members(X, y, settings.members, kernel, settings.C, seed, *ours)
 
     # 3. A member's diversity D is its mean over the others. Its accuracy A is that on the samples that it did not draw.
     D = diversity(right)
@@ -63,7 +63,7 @@ def best_genes(X: np.ndarray, y: np.ndarray, count: int) -> tuple[np.ndarray, np
 
 @cached
 def _fit_members(
-    X: np.ndarray, y: np.ndarray, count: int, gene_share: float, kernel: elm.Kernel, C: float, seed: int
+    X: np.ndarray, y: np.ndarray, count: int, kernel: elm.Kernel, C: float, seed: int, gene_share: float, balance: bool
 ) -> tuple[list[elm.Elm], np.ndarray, np.ndarray]:
     """The members, which samples each gets right, and which it did not draw. None of it depends on ε or m."""
     rng = np.random.default_rng(seed)
@@ -72,7 +72,11 @@ def _fit_members(
     for done in range(count):
         progress.step(done / count)
         genes = rng.permutation(X.shape[1])[: max(1, round(gene_share * X.shape[1]))]  # ours; the paper takes all
-        members.append(member := elm.fit_elm(X, T, genes, kernel, C, rng))
+        costs = C * np.bincount(rng.integers(len(y), size=len(y)), minlength=len(y))
+        if balance:  # ours
+            totals = np.bincount(y, costs)
+            costs = costs * totals.mean() / np.maximum(totals, C)[y]
+        members.append(member := elm.fit_elm(X, T, costs, genes, kernel, rng))
         right[done], unseen[done, member.rows] = member.outputs(X, X).argmax(axis=1) == y, False
     return members, right, unseen
 
@@ -119,15 +123,16 @@ class GeneFilter(Estimator):
     takes_several_labels = False
 
     genes: int = setting(
-        100,
+        500,
         "Genes kept",
         "How many of the genes that best tell the classes apart are used. They are chosen on the training part alone.",
         (1, 2, 5, 10, 20, 30, 50, 100, 200, 300, 500, 1000, 2000),
+        paper=100,
         main=True,
     )
 
     def _keep(self, ranking: np.ndarray, genes: np.ndarray, labelled: int) -> None:
-        self.feature_importances_, self.genes_ = ranking, genes
+        self.ranking_, self.genes_ = ranking, genes
         if labelled > relieff.MOST_ROWS:
             self.notes_.append(f"ReliefF ranked the features on about {relieff.MOST_ROWS:,} labelled samples.")
 
@@ -140,7 +145,7 @@ class Dawha(GeneFilter):
 
     Parameters
     ----------
-    genes : int, default=100
+    genes : int, default=500
         How many features ReliefF keeps.
     members, voters : int, default=50 and 10
         n members are trained, and the best m vote.
@@ -150,6 +155,8 @@ class Dawha(GeneFilter):
         Ours: each member's share of the kept genes. The paper's is 1.
     slack : float, default=0.2
         Ours: members whose accuracy trails the best by more are chosen last. The paper's is 1.
+    balance : {"classes", "samples"}, default="classes"
+        Ours: every class has the same weight in a member. In the paper every sample has.
     C : float, default=10.0
         The inverse of a member's ridge penalty.
     kernel : {"rbf", "linear", "polynomial", "sigmoid"}, default="rbf"
@@ -216,6 +223,13 @@ class Dawha(GeneFilter):
         paper=1.0,
         percent=True,
     )
+    balance: str = setting(
+        "classes",
+        "Equal weight for all",
+        "Where every sample weighs the same, the members tend to overlook a small class.",
+        paper="samples",
+        words={"classes": "classes", "samples": "samples"},
+    )
     C: float = setting(
         10.0,
         "Fit to the labels (C)",
@@ -263,6 +277,8 @@ class Dawha(GeneFilter):
             self.notes_.append("D-A-WHA learns from labelled samples only: hiding labels just leaves it fewer.")
         if self.gene_share < 1:
             self.notes_.append(f"Each member saw {self.gene_share:.0%} of the kept genes, where the paper's see all.")
+        if self.balance == "classes" and np.ptp(np.bincount(y[y >= 0])):
+            self.notes_.append("Small classes were given as much weight as large ones, which is not in the paper.")
         merit = np.array([member.merit for member in members])
         if self.select and merit[: self.voters].min() < merit[self.voters :].max(initial=0):
             self.notes_.append("Some members were passed over for their low accuracy, which is not in the paper.")
@@ -311,9 +327,9 @@ METHOD = Method(
     step_setting="voters",
     ranking_title="ReliefF: how well each feature tells a sample from its neighbours of other classes",
     scaling=scaling_parameter("auto", paper="range"),
-    tuned_start={"voters": 50, "genes": 300},  # all members vote, until choosing among them proves better
+    tuned_start={"voters": 50},  # all members vote, until choosing among them proves better
     searches=(
-        Search({"genes": (30, 100, 300)}, meanwhile={"members": 10}),
+        Search({"genes": (30, 100, 500)}, meanwhile={"members": 10}),
         Search({"gamma": (0.3, 1.0), "C": (2.0, 10.0)}, meanwhile={"members": 10}),
         Search({"voters": (10,), "epsilon": (0.5, 1.0, 1.7)}),
     ),

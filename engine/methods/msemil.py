@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .. import progress
 from ..algorithms import landmarks, neighbours
-from ..algorithms.bags import Bags, SetKernel, max_embedding
+from ..algorithms.bags import Abundances, Bags, SetKernel, max_embedding
 from ..algorithms.copies import row_hashes
 from ..algorithms.distances import FADED, blocks, sample_of
 from ..algorithms.learners import Affine, fit_ridge
@@ -91,33 +91,48 @@ class BagEstimator(TakesBags):
     takes_several_labels = False
 
     embedding: str = setting(
-        "set",
+        "auto",
         "A bag is described by",
         "The paper notes, for every instance of the labelled bags, how close a bag's nearest instance comes. "
-        "Comparing whole bags uses all of their instances.",
+        "Automatic compares whole bags or, from 100 instances per bag, how abundant each kind of instance is.",
         paper="max",
-        words={"max": "its nearest instances", "set": "its likeness to whole bags"},
+        words={
+            "auto": "automatic",
+            "max": "its nearest instances",
+            "set": "its likeness to whole bags",
+            "abundance": "the abundance of each kind of instance",
+        },
     )
     gamma: float = gamma_setting(4.0, paper=4.0)
 
     def _choose_prototypes(self, bags: Bags, y: np.ndarray) -> None:
-        rng = np.random.default_rng(self.seed_)
+        automatic = "abundance" if bags.are_populations else "set"
+        self.embedding_ = automatic if self.embedding == "auto" else self.embedding
+        if self.embedding_ == "abundance":
+            self.abundances_ = Abundances.fit(bags, self.gamma / 2)
+            self.notes_.append(
+                "Bags were described by the abundance of each kind of instance, which is not in the paper."
+            )
+            return
         labelled = bags[np.flatnonzero(y >= 0)]
-        columns = labelled if self.embedding == "set" else Bags.of(labelled.instances)
-        self.chosen_ = np.sort(rng.permutation(len(columns))[: _most_columns(len(bags))])
-        if len(self.chosen_) < len(columns):
-            what = "bags" if self.embedding == "set" else "instances"
-            self.notes_.append(f"Bags were compared with {len(self.chosen_):,} of the labelled {what} (landmarks).")
+        columns = labelled if self.embedding_ == "set" else Bags.of(labelled.instances)
+        self.chosen_ = np.sort(np.random.default_rng(self.seed_).permutation(len(columns))[: _most_columns(len(bags))])
         self.prototypes_ = columns[self.chosen_]
-        self.kernel_ = SetKernel.suiting(bags, self._gamma(bags.instances, self.gamma, "median"))
+        if self.embedding_ == "set":
+            self.kernel_ = SetKernel.suiting(bags, self._gamma(bags.instances, self.gamma, "median"))
+            self.notes_.append("Bags were described by their likeness to whole bags, which is not in the paper.")
+            self.notes_ += self.kernel_.notes
+        if len(self.chosen_) < len(columns):
+            what = "bags" if self.embedding_ == "set" else "instances"
+            self.notes_.append(f"Bags were compared with {len(self.chosen_):,} of the labelled {what} (landmarks).")
 
     def _embed(self, bags: Bags) -> np.ndarray:
-        if self.embedding == "set":
-            return self.kernel_(bags, self.prototypes_)
-        return max_embedding(bags, self.prototypes_.instances)
+        if self.embedding_ == "max":
+            return max_embedding(bags, self.prototypes_.instances)
+        return self.kernel_(bags, self.prototypes_) if self.embedding_ == "set" else self.abundances_(bags)
 
     def memory(self, size: Size) -> float:
-        columns = size.known * (1 if self.embedding == "set" else size.rows / size.samples)
+        columns = size.known * (size.rows / size.samples if self.embedding == "max" else 1)
         return 12 * min(size.samples, size.known + MOST_UNLABELLED) * min(columns, _most_columns(size.samples))
 
 
@@ -130,10 +145,11 @@ class Msemil(BagEstimator):
 
     Parameters
     ----------
-    embedding : {"set", "max"}, default="set"
-        "max" is the paper's. "set" is ours: the set kernel to each labelled bag.
+    embedding : {"auto", "max", "set", "abundance"}, default="auto"
+        "max" is the paper's. Ours are "set", the set kernel to each labelled bag, and "abundance", the log share of a
+        bag's instances in each of 1,000 regions. "auto" is the last from 100 instances per bag, and otherwise "set".
     gamma : float, default=4.0
-        The set kernel's γ, over the median squared distance between instances.
+        The sharpness of our two embeddings' kernel, against a typical squared distance between instances.
     subspaces, bootstraps : int, default=12 and 3
         Tf views and Ts resamples. Every combination is a member.
     dimensions : int, default=300
@@ -248,10 +264,7 @@ class Msemil(BagEstimator):
             steps.report(Step(step.number, member=member, support=rows[step.support], links=links))
 
     def _take_notes(self, left_out: int) -> None:
-        if self.embedding == "set":
-            self.notes_ += ["Bags were described by their likeness to whole bags, which is not in the paper."]
-            self.notes_ += self.kernel_.notes
-        elif np.mean(self.embedded_ < 2 * math.exp(-FADED)) > 0.5:
+        if self.embedding_ == "max" and np.mean(self.embedded_ < 2 * math.exp(-FADED)) > 0.5:
             self.notes_.append("With this many features, the paper's similarity is next to zero for most bags.")
         if self.head_start == "ridge":
             self.notes_.append("Unlabelled bags started from a regression's guess, which is not in the paper.")
@@ -267,9 +280,7 @@ class Msemil(BagEstimator):
         known = self.embedded_[self.y_ >= 0]
         columns, slopes = sample_of(known.shape[1], RIDGE_COLUMNS), np.zeros((known.shape[1], len(self.classes_)))
         A = known[:, columns].astype(float)
-        if (
-            self.embedding == "set"
-        ):  # kernel ridge regression, in units of the bags' spread: large bags are nearly alike
+        if self.embedding_ == "set":  # kernel ridge regression, in units of the spread among the bags
             K = A[self.chosen_[columns]]
             spread = max(1 - K.mean(), 1e-6)
             penalty = spread * (K + 1e-4 * spread * np.eye(len(K)))
@@ -319,19 +330,18 @@ class Msemil(BagEstimator):
     def instance_scores(self, X: Any) -> np.ndarray:
         """Instances by `classes_`: how far each speaks for a class, where 0 is an instance typical of no class.
 
-        They are those of the head start's regression on the set kernel, whose score for a bag is a mean over its
-        instances. Under other settings that regression is fitted for the purpose.
+        They are those of the head start's regression. Under the paper's settings one is fitted for the purpose.
         """
         check_is_fitted(self)
         instances = self._features(X).instances
         if self._one_class:
             return np.zeros((len(instances), 1))
-        model = self
-        if self.embedding != "set" or not self.ridge_:
-            model = clone(self).set_params(embedding="set", head_start="ridge", subspaces=1, use_unlabelled=False)
-            model.fit(self.bags_, self.y_)
-        assert model.ridge_
-        return model.kernel_.by_instance(instances, model.prototypes_, model.ridge_.slopes)
+        if self.embedding_ == "max" or not self.ridge_:
+            ours = clone(self).set_params(embedding="auto", head_start="ridge", subspaces=1, use_unlabelled=False)
+            return ours.fit(self.bags_, self.y_).instance_scores(Bags.of(instances))
+        if self.embedding_ == "abundance":
+            return self.abundances_.by_instance(instances, self.ridge_.slopes)
+        return self.kernel_.by_instance(instances, self.prototypes_, self.ridge_.slopes)
 
     def memory(self, size: Size) -> float:
         nodes = min(size.samples, size.known + MOST_UNLABELLED)

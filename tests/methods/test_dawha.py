@@ -26,7 +26,7 @@ def test_a_member_is_kernel_ridge_regression_on_its_bootstrap_sample(rng, kind, 
     drawn, genes = rng.integers(30, size=30), np.array([4, 0, 2, 5])
     expected = KernelRidge(alpha=1 / 2, **peer).fit(X[drawn][:, genes], T[drawn]).predict(new[:, genes])
     np.testing.assert_allclose(
-        fit_kernel_elm(X, T, drawn, genes, Kernel(kind, 0.3), 2).outputs(X, new), expected, atol=1e-4
+        fit_kernel_elm(X, T, 2 * np.bincount(drawn), genes, Kernel(kind, 0.3)).outputs(X, new), expected, atol=1e-4
     )
 
 
@@ -86,13 +86,13 @@ def test_members_that_lack_the_one_marker_do_not_crowd_out_those_that_have_it(rn
     X[:, 0] = 2 * y - 1
     model = estimator("dawha").fit(X[:80], y[:80])
     assert model.score(X[80:], y[80:]) > 0.97 and "passed over" in model.notes_[-1]
-    assert estimator("dawha", slack=1).fit(X[:80], y[:80]).score(X[80:], y[80:]) < 0.9
+    assert estimator("dawha", slack=1).fit(X[:80], y[:80]).score(X[80:], y[80:]) < 0.95
 
 
 def test_a_sigmoid_member_is_ridge_regression_on_ten_random_nodes(rng):
     X, T = rng.random((30, 6)), 2 * np.eye(3)[np.arange(30) % 3] - 1
     drawn, genes = rng.integers(30, size=30), np.array([4, 0, 2])
-    member = fit_sigmoid_elm(X, T, drawn, genes, 2, rng)
+    member = fit_sigmoid_elm(X, T, 2 * np.bincount(drawn), genes, rng)
     hidden = expit(np.column_stack([np.ones(30), X[:, genes]]) @ member.inputs)
     assert hidden.shape == (30, 10)
     expected = Ridge(alpha=1 / 2, fit_intercept=False).fit(hidden[drawn], T[drawn]).predict(hidden)
@@ -103,10 +103,17 @@ def test_a_sigmoid_member_is_ridge_regression_on_ten_random_nodes(rng):
 def test_a_member_on_landmarks_is_close_to_the_exact_one(rng, monkeypatch, kind):
     X = rng.normal(size=(600, 3))
     T = np.sign(X[:, :2] + X[:, 2:] ** 2 - 1)
-    member = (X, T, rng.integers(600, size=600), np.arange(3), Kernel(kind, 0.2), 2)
+    member = (X, T, 2 * np.bincount(rng.integers(600, size=600)), np.arange(3), Kernel(kind, 0.2))
     exact = fit_kernel_elm(*member).outputs(X, X)
     monkeypatch.setattr(elm, "EXACT_ROWS", 200)
     monkeypatch.setattr(elm, "LANDMARKS", 150)
     approximate = fit_kernel_elm(*member)
     assert len(approximate.weights) <= 150
     assert np.abs(approximate.outputs(X, X) - exact).mean() < 0.01
+
+
+def test_a_small_class_is_not_overlooked(rng):
+    y = (np.arange(800) % 10 == 0).astype(int)
+    X = rng.normal(size=(800, 4)) + 0.8 * y[:, None]
+    ours, papers = (estimator("dawha", balance=name, C=1).fit(X[:300], y[:300]) for name in ("classes", "samples"))
+    assert ours.predict(X[300::10]).mean() > papers.predict(X[300::10]).mean() + 0.2

@@ -1,12 +1,16 @@
 import numpy as np
 import pytest
+from scipy import sparse
 from scipy.spatial.distance import cdist, pdist
 from sklearn.datasets import make_circles, make_moons
 from sklearn.preprocessing import scale
 
-from engine import Experiment, estimator, load, run
+from benchmarks.bags import cells_found, patients
+from engine import Dataset, Experiment, estimator, load, run
 from engine.algorithms.bags import Bags
 from engine.methods import msemil, steps
+
+from ..cells import MARKERS, cells
 
 
 def needles(rng, n):
@@ -96,3 +100,23 @@ def test_bags_that_the_graphs_have_no_room_for_follow_their_nearest(rng, monkeyp
     model = estimator("msemil", "paper", subspaces=5).fit(bags, np.where(np.arange(200) < 20, y, -1))
     assert model.votes_.shape[2] == 60 and "held 40" in model.notes_[0]
     assert model.score(Bags.of(bags), y) > 0.9
+
+
+def test_a_rare_population_is_found_among_patients_who_differ_and_so_are_its_cells():
+    data, planted = patients(400, seed=1)
+    result = run(data, Experiment("msemil", repeats=2), detailed=False, only=["standard"])
+    assert result.per_split("method").mean() > 0.9
+    assert "abundance" in " ".join(result.notes)
+    assert cells_found(data, planted) > 0.9
+
+
+def test_a_sparse_table_forms_bags():
+    data = cells((150, 150), fold=4)
+    order = np.argsort(data.Y.argmax(axis=1), kind="stable")
+    ids, X = tuple(map(str, range(30))), sparse.csr_array(data.X[order].astype(np.float32))
+    bags = Dataset(
+        "cells", "bags", X, data.Y[order][::10], ids, data.feature_names, data.label_names, bags=np.arange(300) // 10
+    )
+    result = run(bags, Experiment("msemil", missing=0.5, repeats=1))
+    assert min(result.per_split(model).mean() for model in ("method", "linear", "standard")) > 0.9
+    assert int(result.tables["ranking"]["feature"][0][1:]) < 2 * MARKERS

@@ -12,7 +12,7 @@ from ...algorithms.embedding.genes import FEW_FEATURES
 
 LARGEST = 1e9  # squares of values up to this, summed over any table we accept, fit in float32
 ONE_UNIT = 30  # the most that the middle nine tenths of the features' spreads differ by
-LOUDEST = 5  # times the median spread: the most that a feature keeps, so that an age among genes does not drown them
+LOUDEST = 2  # times the 95th percentile of the spreads: an age among genes must not drown them
 SCALERS = {"standard": StandardScaler, "range": MinMaxScaler}
 
 
@@ -21,7 +21,6 @@ def preprocess(
 ) -> np.ndarray:
     """All of X, finite and scaled, by statistics of the rows `train`.
 
-    Beside the settings of `scaling` there is the baselines' "by-unit", which only centres features that share a unit.
     A feature with too many gaps becomes zero throughout, which drops it and yet keeps every column's number.
     """
     if scaling != "none" and is_tame(X):
@@ -81,7 +80,7 @@ def _in_one_unit(X: np.ndarray, train: np.ndarray) -> bool:
 def _centred(X: np.ndarray, train: np.ndarray) -> np.ndarray:
     """Centred, with a mean variance of 1. Standardising would raise the quiet genes' noise to the level of the rest."""
     sd = _spreads(X, train)
-    kept = np.minimum(sd, LOUDEST * np.median(sd[sd > 0]))
+    kept = np.minimum(sd, LOUDEST * np.percentile(sd[sd > 0], 95))
     X -= X[train].mean(axis=0)
     X *= np.divide(kept, sd, out=np.zeros_like(sd), where=sd > 0) / np.sqrt(np.mean(kept**2))
     return np.clip(X, -LARGEST, LARGEST, out=X)

@@ -10,9 +10,9 @@ from ... import progress
 from ...algorithms import landmarks
 from ...algorithms.bags import Bags, SetKernel
 from ...algorithms.distances import blocks, rbf, sample_of
+from ...algorithms.svm import Hyperplane, fit_on_landmarks, fit_svm, rbf_margins, stacked
 from ...data.tasks import TaskKind
 from ..base import Estimator, Size, TakesBags
-from ..svm import Hyperplane, fit_on_landmarks, fit_svm, rbf_margins, stacked
 from .baseline import Baseline
 
 
@@ -82,7 +82,8 @@ class SetKernelSvm(TakesBags, PlainSvm):
     gamma: float = 4.0  # averaging over instances blurs, so start sharper
 
     def _choose_kernel(self) -> float:
-        self.kernel_ = SetKernel.suiting(self.X_, self._gamma(self.X_.instances, self.gamma, "median"))
+        gamma = self.gamma / 4 if self.X_.are_populations else self.gamma  # sharper, it would see sampling noise
+        self.kernel_ = SetKernel.suiting(self.X_, self._gamma(self.X_.instances, gamma, "median"))
         self.notes_ += self.kernel_.notes
         some = self.X_[sample_of(len(self.X_), 100)]
         return max(1 - float(self.kernel_(some, some).mean()), 1e-4)  # large bags are all nearly alike

@@ -7,6 +7,7 @@ belongs to it with probability exp(-d).
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -16,9 +17,8 @@ from sklearn.metrics.pairwise import rbf_kernel
 
 from ... import progress
 from ...algorithms.bags import Bags
-from ...cache import cached_property
+from ...algorithms.svm import Hyperplane, fit_svm
 from ..base import Size, TakesBags, class_numbers
-from ..svm import Hyperplane, fit_svm
 
 FLOOR = 1e-12  # of a probability inside a logarithm
 STEPS = 50  # of L-BFGS
