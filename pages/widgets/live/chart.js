@@ -22,18 +22,31 @@ export default async function update({ parentElement, data, setTriggerValue }) {
   await plotlyLoaded;
   await redraw(view);
   return () => {
+    if (view.frame.isConnected) return; // Streamlit also cleans up after a call that a newer one overtook
     view.resizing.disconnect();
+    view.width = 0; // so that a drawing which still waits is dropped
     window.Plotly.purge(view.plot);
   };
+}
+
+/** Shows `figure` in the chart of that key until the result is called. */
+export function preview(key, figure) {
+  const view = views.get(document.querySelector(`.st-key-figure-${key} .hl-figure`)?.parentElement);
+  const show = (shown) => view?.drawn && redraw(Object.assign(view, { preview: shown }));
+  show(figure);
+  return () => show(null);
 }
 
 function create(parent) {
   const frame = Object.assign(document.createElement("div"), { className: "hl-figure" });
   const plot = Object.assign(document.createElement("div"), { className: "hl-plot", role: "figure" });
-  const view = { frame, plot, queue: Promise.resolve() };
+  const view = { frame, plot, queue: Promise.resolve(), drawings: 0, resets: 0 };
   frame.append(plot, saveMenu(view));
   parent.append(frame);
-  view.resizing = new ResizeObserver(() => plotlyLoaded.then(() => redraw(view)));
+  view.resizing = new ResizeObserver(() => {
+    view.width = plot.clientWidth;
+    plotlyLoaded.then(() => redraw(view));
+  });
   view.resizing.observe(frame);
   return view;
 }
@@ -47,31 +60,39 @@ function redraw(view) {
 
 async function draw(view) {
   const { plot, data, drawn } = view;
-  const width = plot.clientWidth;
-  if (!width) return;
-  if (drawn?.figure === data.figure && drawn.about === data.about) {
-    if (drawn.width !== width) await window.Plotly.relayout(plot, { width });
-  } else {
-    const figure = JSON.parse(data.figure);
-    const axes = [figure.layout.xaxis, figure.layout.yaxis].map((axis) => axis?.title?.text);
-    // Plotly keeps the user's zoom while this stays the same.
-    const uirevision = JSON.stringify([data.about, axes]);
-    const glide = plot.layout?.uirevision === uirevision ? glideFrom(plot) : null;
-    for (const trace of figure.data) {
-      // A line can only glide to one with as many corners.
-      if (trace.type === "scatter") trace.line = { simplify: false, ...trace.line };
-    }
-    figure.layout = { uirevision, ...figure.layout, width };
-    await window.Plotly.react(plot, { ...figure, config: configuration(data) });
-    glide?.();
-    if (!drawn) listen(view);
+  const width = (view.width ??= plot.clientWidth); // asking makes the browser lay the page out
+  const wanted = { json: view.preview ?? data.figure, about: data.about, width, resets: view.resets };
+  if (!width || Object.keys(wanted).every((name) => wanted[name] === drawn?.[name])) return;
+  const figure = JSON.parse(wanted.json);
+  const { layout } = figure;
+  // While the figure is of the same thing, it keeps the user's zoom, lasso, brushes and hidden lines.
+  const subject = JSON.stringify([data.about, layout.xaxis?.title?.text, layout.yaxis?.title?.text]);
+  if (subject !== drawn?.subject) view.zoom = {};
+  const glide = subject === drawn?.subject && width === drawn.width ? glideFrom(plot) : null;
+  // Plotly's own way to keep a zoom loses the range when an axis changes between a given and an automatic one.
+  const uirevision = ++view.drawings;
+  for (const axis of ["xaxis", "yaxis", ...Object.keys(layout).filter((name) => /^[xy]axis/.test(name))]) {
+    layout[axis] = { ...layout[axis], uirevision, ...view.zoom[axis] };
   }
-  view.drawn = { figure: data.figure, about: data.about, width };
+  for (const trace of figure.data) {
+    // A line can only glide to one with as many corners.
+    if (trace.type === "scatter") trace.line = { simplify: false, ...trace.line };
+  }
+  figure.layout = { uirevision: subject, ...layout, width };
+  await window.Plotly.react(plot, { ...figure, config: (view.config ??= configuration(view)) });
+  glide?.();
+  if (!drawn) listen(view);
+  view.drawn = { ...wanted, subject };
 }
 
-function configuration(data) {
-  const tools = data.events.includes("select") ? ["lasso2d", "zoom2d"] : [];
-  return { displaylogo: false, showTips: false, modeBarButtons: [[...tools, "resetScale2d"]] };
+function zoomOut(view) {
+  redraw(Object.assign(view, { zoom: {}, resets: view.resets + 1 }));
+}
+
+function configuration(view) {
+  const tools = view.data.events.includes("select") ? ["lasso2d", "zoom2d"] : [];
+  const home = { name: "Zoom out", icon: window.Plotly.Icons.home, click: () => zoomOut(view) };
+  return { displaylogo: false, showTips: false, doubleClick: false, modeBarButtons: [[...tools, home]] };
 }
 
 function listen(view) {
@@ -85,5 +106,11 @@ function listen(view) {
   // Plotly also reports a selection, with no outline, when it draws one again.
   plot.on("plotly_selected", (event) => (event?.lassoPoints || event?.range) && view.send("select", values(event)));
   plot.on("plotly_deselect", () => view.send("select", []));
+  plot.on("plotly_doubleclick", () => zoomOut(view));
+  plot.on("plotly_relayout", (changes) => {
+    for (const [axis, part] of Object.keys(changes).map((key) => key.split("."))) {
+      if (part?.startsWith("range")) view.zoom[axis] = { range: [...plot.layout[axis].range], autorange: false };
+    }
+  });
   watchLines(plot, point, (value) => view.send("click", plain(value)));
 }
