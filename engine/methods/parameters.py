@@ -125,8 +125,15 @@ def scaling_parameter(default: str, paper: str) -> Parameter:
         "scaling",
         "Feature scaling",
         "Puts features on one scale, so that none counts more for its unit. Fitted on the training part alone. "
-        "Automatic standardises, unless most values are zero: then it scales to 0–1.",
+        "Automatic standardises, unless most values are zero: then it scales to 0–1. "
+        "Centring suits genes, whose quiet ones are mostly noise; features in mixed units are still standardised.",
         default,
         paper,
-        words={"auto": "automatic", "standard": "mean 0, spread 1", "range": "0 to 1", "none": "as they are"},
+        words={
+            "auto": "automatic",
+            "by-unit": "centred, if in one unit",
+            "standard": "mean 0, spread 1",
+            "range": "0 to 1",
+            "none": "as they are",
+        },
     )
