@@ -181,7 +181,7 @@ def _details(trial: Trial, model: Model, values: dict[str, Value], fitted: Fitte
 
 def _importances(trial: Trial, model: Model, values: dict[str, Value], fitted: Fitted) -> np.ndarray:
     """A score for each of the user's features, even where the estimator was given components."""
-    ranking, as_given = fitted.estimator.feature_importances_, not fitted.representation.components
+    ranking, as_given = fitted.estimator.ranking_, not fitted.representation.components
     if ranking is not None and as_given:
         return ranking
     Y = _completed(trial, fitted)
@@ -200,7 +200,7 @@ def _importances(trial: Trial, model: Model, values: dict[str, Value], fitted: F
         scores = mutual_information(quantile_bins(X.means() if isinstance(X, Bags) else X), Y[rows]).mean(axis=1)
     else:  # the method ranks in a way of its own, so it is shown the features too
         again = clone(fitted.estimator).fit_matrix(X, Y[rows], trial.features.multilabel)
-        scores = again.feature_importances_
+        scores = again.ranking_
     importances = np.zeros(trial.features.X.shape[1])
     importances[columns] = 0 if scores is None else scores
     return importances
