@@ -193,7 +193,7 @@ def _importances(trial: Trial, model: Model, values: dict[str, Value], fitted: F
     X: Any
     if trial.features.sparse:
         genes = trial.features.embedding.components.genes
-        columns, X = genes.columns, genes(trial.features.finite[trial.train[rows]])
+        columns, X = genes.columns, genes(trial.features.by_sample[trial.train[rows]])
     else:
         columns, X = slice(None), trial.prepared(model.values(values).get("scaling", "auto"))[trial.train[rows]]
     if ranking is None:
