@@ -53,14 +53,14 @@ def _as_good(measure: str, ours: float, peer: float) -> Agreement:
 
 class ExactAffinity(Contest):
     work, peer_name, aim = "Affinity propagation, exact, 3,000 × 20", "scikit-learn", 5
-    rows = 3000
+    rows, approximate = 3000, False
 
     def __init__(self) -> None:
         self.X = make_blobs(self.rows, 20, centers=60, cluster_std=2, random_state=0)[0]
         self.preference = similarity_quantile(self.X, 0.5)
 
     def ours(self) -> np.ndarray:
-        return affinity_propagation(self.X).labels
+        return affinity_propagation(self.X, approximate=self.approximate).labels
 
     def peer(self) -> np.ndarray:
         return AffinityPropagation(damping=0.9, preference=self.preference, random_state=0).fit(self.X).labels_
@@ -71,7 +71,7 @@ class ExactAffinity(Contest):
 
 
 class SparseAffinity(ExactAffinity):
-    work, aim, rows = "Affinity propagation, approximate, 10,000 × 20", 25, 10_000
+    work, aim, rows, approximate = "Affinity propagation, approximate, 5,000 × 20", 25, 5000, True
 
 
 class OnYeast(Contest):

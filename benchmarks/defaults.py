@@ -15,19 +15,18 @@ from engine.methods.baselines import BASELINES
 from .few_labels import sampled
 from .measuring import hardware, names_asked, table, write_section
 
-PAPERS = {key: method for key, method in METHODS.items() if not method.ours}
+HIDDEN = {"sml-svm": 0.96, "ssrvm": 0.8, "msemil": 0.8, "dawha": 0.0, "wfsam": 0.6}  # as in their demos on real data
 MOST_BEHIND = 0.015
 
 
 def compare(key: str) -> Iterator[tuple[str, float, str, float]]:
     """For each set: the method's mean in the main metric, and the best baseline with its own."""
-    method = PAPERS[key]
     for entry in ENTRIES.values():
-        if entry.task != method.tasks[0] or entry.scene:
+        if entry.task != METHODS[key].tasks[0] or entry.scene:
             continue
         data = sampled(load(entry.key)) if entry.task == "classes" else load(entry.key)
         repeats = 10 if data.n_samples <= 1000 else 3 if data.n_samples < 5000 else 2
-        experiment = Experiment(key, missing=method.guide.missing, repeats=repeats)
+        experiment = Experiment(key, missing=HIDDEN[key], repeats=repeats)
         result = run(data, experiment, detailed=False, only=list(BASELINES))
         means = {model: result.per_split(model).mean() for model in result.models}
         best = max(means.keys() & BASELINES.keys(), key=means.__getitem__)
@@ -45,13 +44,13 @@ def row(key: str) -> list[str]:
         if ours < theirs - MOST_BEHIND
     ]
     lead = f"{sum(leads) / len(leads):+.3f} ({min(leads):+.3f} to {max(leads):+.3f})"
-    hidden = f"{PAPERS[key].guide.missing:.0%}"
+    hidden = f"{HIDDEN[key]:.0%}"
     return [f"`{key}`", hidden, f"{len(scores) - len(behind)} of {len(scores)}", lead, ", ".join(behind)]
 
 
 def main() -> None:
-    names = names_asked(__doc__, PAPERS, "method")
-    rows = [row(key) for key in names or PAPERS]
+    names = names_asked(__doc__, HIDDEN, "method")
+    rows = [row(key) for key in names or HIDDEN]
     text = table(["Method", "Hidden", f"Within {MOST_BEHIND}, or ahead", "Mean lead (range)", "Behind on"], rows)
     print(text)
     if not names:

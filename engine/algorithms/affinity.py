@@ -21,8 +21,8 @@ from .. import progress
 from ..cache import cached
 from .distances import BLOCK_CELLS, FAR, distinct_rows, evenly_spaced, nearest, sample_of, squared_distances
 
-EXACT_ROWS = 3000
-SAMPLE_ROWS = 10_000  # past this, a sample finds the exemplars, and so fewer than all rows would
+EXACT_ROWS = 2000
+SAMPLE_ROWS = 5000  # past this, a sample finds the exemplars, and so fewer than all rows would
 NEIGHBOURS = 256  # the most that a row talks to in the approximate form
 STEADY = 0.9  # a damping under which the messages seldom swing
 
