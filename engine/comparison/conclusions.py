@@ -278,6 +278,11 @@ def what_matters(sweep: Sweep) -> list[str]:
     labels = [f"“{sweep.parameter(effect.setting).label}”" for effect in sweep.effects if effect.matters]
     if not labels:
         first = "No setting clearly matters here: what each does by itself could be chance."
+        if (poor := len(sweep.scored) - len(sweep.like_best)) >= len(sweep.scored) / 4:
+            first = (
+                f"No single setting stands out, yet {poor} of the {len(sweep.scored)} combinations are clearly worse "
+                "than the best. Settings may act together here, and more combinations could show which."
+            )
     else:
         only = "" if len(labels) == len(sweep.vary) else "Only "
         first = f"{only}{listed(labels)} clearly matter{'s' if len(labels) == 1 else ''} here."

@@ -18,7 +18,7 @@ from ...widgets import show, text
 from . import parts
 
 SLOT = "importance"
-USUAL, COUNTS = 60, (30, 60, 120, 240)
+USUAL, COUNTS = 60, (60, 120, 240)
 FIRST_DRAWN = 5  # points
 
 

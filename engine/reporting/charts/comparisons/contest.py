@@ -99,7 +99,7 @@ def ranks_chart(contest: Contest, ranking: Ranking) -> Chart:
         yaxis=_rows(list(ranks.index), list(models["kind"])),
         shapes=[
             {"type": "rect", **zone, **whole},
-            {"type": "line", "x0": centre, "x1": centre, "line": {"color": GREY, "width": 2}, **whole},
+            {"type": "line", "x0": centre, "x1": centre, "line": {"color": faint(GREY, 0.5), "width": 1}, **whole},
         ],
         annotations=[{**at, "text": label, "showarrow": False}],
         showlegend=False,
