@@ -34,7 +34,7 @@ RETIRED = {
     )
 }
 # Settings that came later, with the value that does what the method did without them.
-AS_BEFORE: dict[str, dict[str, Value]] = {"sml-svm": {"shape": "none"}}
+AS_BEFORE: dict[str, dict[str, Value]] = {"sml-svm": {"shape": "none"}, "dawha": {"balance": "samples"}}
 
 
 def _without_guessed_scale(roles: Mapping[str, Any], sources: Sequence[str]) -> dict[str, Any]:
