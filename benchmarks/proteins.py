@@ -100,4 +100,5 @@ SECTIONS = {"speed": speed, "scores": scores, "families": families}
 if __name__ == "__main__":
     for name in names_asked(__doc__, SECTIONS, "section") or SECTIONS:
         print(text := SECTIONS[name]())
-        write_section("proteins.md", name, text)
+        if name != "scores":  # those change with the methods, so they are only printed
+            write_section("proteins.md", name, text)
