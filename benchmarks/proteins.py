@@ -83,7 +83,7 @@ def families() -> str:
     for key, every in (("hpylori", 2), ("deeploc", 16)):
         sequences, start = _sequences(key), time.process_time()
         family = homology.families(sequences, IDENTITY)
-        seconds, search = time.process_time() - start, homology.Search(sequences, IDENTITY)
+        seconds, search = time.process_time() - start, homology.Alignments(sequences, IDENTITY)
         joined = [
             family[shorter] == family[longer]
             for shorter in range(0, len(sequences), every)

@@ -13,7 +13,7 @@ from sklearn.linear_model import LogisticRegression
 
 from ..methods.base import decide
 
-FEWEST_SAMPLES = 100  # with fewer, the luck of the draw in each bin is larger than the tolerance
+FEWEST_SAMPLES = 100  # with fewer, the sampling error of each bin is larger than the tolerance
 FEWEST_EACH = 5  # right ones, and wrong ones
 TOLERANCE = 0.05  # the mean gap between stated and observed probabilities
 

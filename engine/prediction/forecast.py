@@ -19,7 +19,7 @@ from ..evaluation.splits.samples import units
 from ..methods.baselines import BASELINES
 
 # Folds cost a fit each. With more labels, a fit on fewer of them comes nearly as close to the final one.
-SOME_LABELS, MANY_LABELS, MANY_ROWS = 50, 2000, 5000
+MANY_PER_CLASS, MANY_LABELS, MANY_ROWS = 25, 2000, 5000
 ONE_UNSEEN_SPLIT = 300  # labelled pairs
 
 
@@ -74,9 +74,10 @@ def cross_validate(dataset: Dataset, truth: np.ndarray, experiment: Experiment, 
         counts = np.sort(np.append(0, (truth == 1).sum(axis=0)))
         available = int(min(available, counts[-2], *counts[counts >= 3]))
     if experiment.folds == OPTIONS["folds"].default:
+        classes = 2 if dataset.kind.multilabel else (truth == 1).any(axis=0).sum()
         if labelled.sum() >= MANY_LABELS:
             available = 2
-        elif labelled.sum() >= SOME_LABELS or dataset.X.shape[0] >= MANY_ROWS:
+        elif labelled.sum() >= MANY_PER_CLASS * classes or dataset.X.shape[0] >= MANY_ROWS:
             available = min(available, 3)
     folded = dataclasses.replace(experiment, split="folds", folds=max(2, min(experiment.folds, available)), repeats=1)
     return run(dataset, folded, detailed=False, only=BASELINES, in_view=in_view)

@@ -21,7 +21,7 @@ from . import suggestions
 from .calibration import calibrate, uncalibrated
 from .candidates import COVERAGE, checked_coverage
 from .classified import classified, column_cautions
-from .evidence import evidence_for
+from .extras import extras_for
 from .forecast import confusions, expectation, recalls
 from .labelling import PAGE_LABELS, LabelEdit, with_edits, with_kept_labels
 from .status import status_of
@@ -82,19 +82,19 @@ def predict(
             training = train(with_edits(with_kept_labels(dataset, experiment, hide), edits), unhidden, new)
             training = dataclasses.replace(training, given=with_edits(dataset, edits))
         with progress.part(2, 4):
-            evidence = evidence_for(training)
+            extras = extras_for(training)
         with progress.part(3, 4):
             strangeness, clusters = _strangers(training)
         calibration = calibrate(training.decisions, training.known, training.fold)
-        status = status_of(training, coverage, evidence.same_scale)
+        status = status_of(training, coverage, extras)
     candidates_mean = status.sentence
-    if evidence.unlike_held_out:
-        calibration = uncalibrated(evidence.unlike_held_out)
-        candidates_mean += f" Bear in mind that {evidence.unlike_held_out}."
-    cautions = (*evidence.cautions, *status.cautions, *dataset.cautions)
+    if extras.unlike_held_out:
+        calibration = uncalibrated(extras.unlike_held_out)
+        candidates_mean += f" Bear in mind that {extras.unlike_held_out}."
+    cautions = (*extras.cautions, *status.cautions, *dataset.cautions)
     forecast, calibrated = training.forecast, calibration.probability is not None
     confidence = training.decisions.margin if calibration.probability is None else calibration.probability
-    plain = answers(training, confidence).assign(**evidence.columns)
+    plain = answers(training, confidence).assign(**extras.columns)
     table = with_status(plain, training, status.allowed, strangeness)
     # Only a fit that lacked a label may doubt it.
     multilabel, tested = dataset.kind.multilabel, (training.held_out, training.decisions.answer, training.labels)
@@ -111,11 +111,11 @@ def predict(
         recall=recalls(*tested, multilabel),
         confusions=pd.DataFrame() if multilabel else confusions(*tested),
         set_aside=aside if aside.notna().any() else None,
-        expect=" ".join(filter(None, [expectation(forecast), training.scope, *evidence.expect])),
+        expect=" ".join(filter(None, [expectation(forecast), training.scope, *extras.expect])),
         cautions=tuple(dict.fromkeys([*cautions, *column_cautions(training), *_about_clusters(training, clusters)])),
         label_next=_next(training, table[[*plain, "runner_up", "status"]], clusters),
         check_labels=_doubts(checkable, calibrated),
-        instances=evidence.instances,
+        instances=extras.instances,
         notes=(*_about_labels(experiment, training, table["predicted"], aside), *_notes(training)),
         training=training,
         classified=classified(training, strangeness > 1, edits),

@@ -10,6 +10,7 @@ from ..evaluation.judging.verdict import Verdict, verdict
 from .agreement import Agreement, agreement
 from .calibration import Decisions
 from .candidates import class_candidates, label_candidates
+from .extras import Extras
 from .forecast import recalls
 from .training import Training
 
@@ -26,19 +27,21 @@ class Status:
     cautions: tuple[str, ...]
 
 
-def status_of(training: Training, coverage: float, same_scale: bool = True) -> Status:
+def status_of(training: Training, coverage: float, extras: Extras) -> Status:
     multilabel, decisions = training.dataset.kind.multilabel, training.decisions
     judged = verdict(training.forecast) if training.forecast else None
     cautions = [judged.caution] if judged and judged.caution else []
     sets = label_candidates if multilabel else class_candidates
     reason = _why_untested(training, judged)
-    if reason or not same_scale:  # held-out labels rule nothing out
+    if reason or not extras.same_scale:  # held-out labels rule nothing out
         candidates = sets(training.scores, np.full(training.known.shape, np.nan), coverage)
         return Status(candidates.allowed, candidates.sentence, tuple(filter(None, [reason, *cautions])))
 
     assert judged
     candidates, held_out = sets(training.scores, training.held_out, coverage), training.held_out
-    doubted, sentence = below_precision(decisions, held_out, coverage, multilabel), candidates.sentence
+    # Easy noes must not vouch for a yes, nor pairs of known proteins for those of unseen ones.
+    kinds = decisions.answer * multilabel if extras.unseen is None else extras.unseen[:, None]
+    doubted, sentence = below_precision(decisions, held_out, coverage, kinds), candidates.sentence
     parts = None if multilabel else _parts(training)
     if reason := _why_unreliable(judged, int((~np.isnan(held_out)).any(axis=1).sum()), parts):
         doubted[:], cautions = True, [reason, *cautions]
@@ -55,18 +58,21 @@ def status_of(training: Training, coverage: float, same_scale: bool = True) -> S
     return Status(_with_runner_up(candidates.allowed, training.scores, doubted), sentence, tuple(cautions))
 
 
-def below_precision(decisions: Decisions, truth: np.ndarray, precision: float, multilabel: bool) -> np.ndarray:
+def below_precision(decisions: Decisions, truth: np.ndarray, precision: float, kinds: np.ndarray) -> np.ndarray:
     """The decisions whose margin is too narrow: held-out ones down to that margin were right less than `precision`.
 
     Coverage alone allows a tenth of all samples to be confident and wrong, even if only a fifth are confident.
+    Each of the `kinds` is judged by its own held-out decisions.
     """
     doubted = np.zeros(truth.shape, bool)
-    for kind in [decisions.answer == answer for answer in (0, 1)] if multilabel else [~doubted]:
+    for kind in (kinds == value for value in np.unique(kinds)):
         held = kind & ~np.isnan(truth)
         order = np.argsort(-decisions.margin[held], kind="stable")
         margins, right = decisions.margin[held][order], (decisions.answer == truth)[held][order]
         good = np.flatnonzero(right.cumsum() >= precision * np.arange(1, len(right) + 1))
-        if (kept := good.max(initial=-1) + 1) < len(margins):
+        if not held.any():
+            doubted |= kind
+        elif (kept := good.max(initial=-1) + 1) < len(margins):
             doubted |= kind & (decisions.margin <= margins[kept])
     return doubted
 

@@ -190,6 +190,14 @@ def test_a_protein_is_seen_only_if_it_is_in_a_labelled_pair():
     assert "occurs in 2 of the predicted pairs" in found.expect and "two unseen proteins" in found.expect
 
 
+def test_pairs_of_known_proteins_do_not_vouch_for_pairs_of_unseen_ones():
+    pairs = np.array([[f"p{row % 5}", f"q{row // 5 % 4}-{row % 3}"] for row in range(80)], dtype=object)
+    pairs[70:, 1] = [f"new{row}" for row in range(10)]
+    data = blanked(made_up("pairs", n=80, signal=5.0, pairs=pairs), slice(60, None))
+    confident = predict(data, Experiment("dawha")).table["status"] == "confident"
+    assert confident[60:70].mean() > 0.6 and not confident[70:].any()
+
+
 @pytest.mark.parametrize("key", ["sml-svm", "dawha"])  # smooth scores, and coarse votes
 def test_flipped_labels_of_wdbc_lead_the_list_to_check(key):
     data = load("wdbc")

@@ -156,8 +156,10 @@ def test_kappa_is_scikit_learn_s(rng):
 def test_an_answer_needs_the_margin_down_to_which_held_out_answers_were_right_often_enough():
     decisions = Decisions(np.zeros((8, 1), int), np.array([[0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.55, 0.45]]).T)
     truth = np.array([[0, 0, 1, 0, 1, 1, np.nan, np.nan]]).T
-    assert below_precision(decisions, truth, 0.75, False).ravel().tolist() == [0, 0, 0, 0, 1, 1, 0, 1]
-    assert not below_precision(decisions, truth, 0.5, False).any()
+    assert below_precision(decisions, truth, 0.75, decisions.answer).ravel().tolist() == [0, 0, 0, 0, 1, 1, 0, 1]
+    assert not below_precision(decisions, truth, 0.5, decisions.answer).any()
+    untested = np.isnan(truth)
+    assert (below_precision(decisions, truth, 0.5, untested) == untested).all()
 
 
 def confident_and_wrong(data, draws):

@@ -127,7 +127,7 @@ def test_opening_aligns_nothing_and_a_run_can_be_cancelled_while_it_aligns(monke
         raise Cancelled
 
     cache.clear()
-    monkeypatch.setattr("engine.data.proteins.homology.Search.significant", lambda *_: pytest.fail("it aligned"))
+    monkeypatch.setattr("engine.data.proteins.homology.Alignments.significant", lambda *_: pytest.fail("it aligned"))
     data = opened(fasta(ROWS))
     with pytest.raises(Cancelled), progress.watching(cancel):
         scored(data, "random")

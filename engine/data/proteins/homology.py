@@ -25,7 +25,7 @@ LAMBDA, K = 0.267, 0.041  # Karlin and Altschul's constants for BLOSUM62 with BL
 def families(sequences: Sequence[str], identity: float) -> np.ndarray:
     """A number per sequence, equal within a family. The order of the sequences does not matter."""
     distinct = sorted(set(sequences), key=lambda sequence: (len(sequence), sequence))
-    search, joined = Search(distinct, identity), DisjointSet(range(len(distinct)))
+    search, joined = Alignments(distinct, identity), DisjointSet(range(len(distinct)))
     with progress.part(0, 2):
         pairs = search.candidates()
     with progress.part(1, 2):
@@ -40,7 +40,7 @@ def families(sequences: Sequence[str], identity: float) -> np.ndarray:
     return np.array([family[sequence] for sequence in sequences], dtype=int)
 
 
-class Search:
+class Alignments:
     """Smith-Waterman alignments among some sequences, which go by their numbers."""
 
     def __init__(self, sequences: Sequence[str], identity: float) -> None:

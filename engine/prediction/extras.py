@@ -20,75 +20,76 @@ CLEAR = 0.05  # the least support that singles an instance out
 
 
 @dataclass
-class Evidence:
+class Extras:
     columns: dict[str, Any] = field(default_factory=dict)  # for the table
     expect: list[str] = field(default_factory=list)
     cautions: list[str] = field(default_factory=list)
     unlike_held_out: str = ""  # why what held-out labels showed does not hold for these samples
     same_scale: bool = True
+    unseen: np.ndarray | None = None  # for each pair, whether its fit lacked one of its proteins
     instances: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=["id", "instance", "support"]))
 
 
-def evidence_for(training: Training) -> Evidence:
-    evidence = Evidence()
+def extras_for(training: Training) -> Extras:
+    extras = Extras()
     if training.instance_scores is not None:
-        _add_instances(evidence, training, training.instance_scores)
+        _add_instances(extras, training, training.instance_scores)
     if training.both.pairs is not None:
-        _add_proteins(evidence, training, training.both.pairs)
+        _add_proteins(extras, training, training.both.pairs)
     if training.new:
-        _add_shift(evidence, training.dataset, training.new)
-    return evidence
+        _add_shift(extras, training.dataset, training.new)
+    return extras
 
 
-def _add_instances(evidence: Evidence, training: Training, scores: np.ndarray) -> None:
+def _add_instances(extras: Extras, training: Training, scores: np.ndarray) -> None:
     unlabelled = np.isnan(training.known[training.rows, 0])
     if not unlabelled.any():
         return
     owner = np.asarray(training.both.bags)
     rows = np.flatnonzero(np.isin(owner, training.rows[unlabelled]))
     speaking = scores[rows, training.decisions.answer[owner[rows], 0]]
-    evidence.instances = instance_support(speaking, owner[rows], training.both.ids)
-    named = drivers(evidence.instances)
-    evidence.columns["driven_by"] = [named.get(name, "") for name in training.asked.ids]
+    extras.instances = instance_support(speaking, owner[rows], training.both.ids)
+    named = drivers(extras.instances)
+    extras.columns["driven_by"] = [named.get(name, "") for name in training.asked.ids]
 
 
-def _add_proteins(evidence: Evidence, training: Training, pairs: np.ndarray) -> None:
+def _add_proteins(extras: Extras, training: Training, pairs: np.ndarray) -> None:
     """Whether the fit that predicts a pair had each of its proteins in a labelled pair."""
     rows, fold, labelled = training.rows, training.fold, ~np.isnan(training.known[:, 0])
     seen = np.zeros(pairs.shape, bool)
     for number in np.unique(fold):
         trained = pairs[labelled if number < 0 else labelled & (fold != number)]
         seen[fold == number] = pd.DataFrame(pairs[fold == number]).isin(set(trained.ravel()))
-    evidence.columns |= {"first_seen": seen[rows, 0], "second_seen": seen[rows, 1]}
-    unseen = seen.sum(axis=1) < 2
+    extras.columns |= {"first_seen": seen[rows, 0], "second_seen": seen[rows, 1]}
+    extras.unseen = unseen = seen.sum(axis=1) < 2
     predicted = unseen[rows[~labelled[rows]]]
     if not predicted.any():
         return
-    evidence.expect.append(
+    extras.expect.append(
         f"A protein that is in no labelled pair occurs in {predicted.sum():,} of the predicted pairs: "
         "expect less there."
     )
     with suppress(HalflabelError):  # too few proteins to hold any out
         unseen_only = on_unseen_proteins(training.dataset, training.experiment)
-        evidence.expect.append(expectation(unseen_only, "pairs of two unseen proteins"))
+        extras.expect.append(expectation(unseen_only, "pairs of two unseen proteins"))
     if training.forecast and predicted.mean() > unseen[fold >= 0].mean() + 0.1:
-        evidence.unlike_held_out = "these pairs hold more unseen proteins than the held-out ones did"
+        extras.unlike_held_out = "these pairs hold more unseen proteins than the held-out ones did"
 
 
-def _add_shift(evidence: Evidence, dataset: Dataset, new: Dataset) -> None:
-    evidence.cautions += new.cautions
+def _add_shift(extras: Extras, dataset: Dataset, new: Dataset) -> None:
+    extras.cautions += new.cautions
     if sparse.issparse(new.X) and not sparse.issparse(dataset.X):  # joined, they are sparse, and so give components
-        evidence.unlike_held_out = (
+        extras.unlike_held_out = (
             "the new file is a large sparse table, so the final fit worked on components of both files, "
             "unlike the fits that were tested"
         )
     if absent := _lacking(dataset, new):
-        evidence.unlike_held_out = f"the new samples lack {absent:,} of the features, which the held-out ones had"
-        evidence.expect.append("Those had every feature, so expect less of the new samples.")
+        extras.unlike_held_out = f"the new samples lack {absent:,} of the features, which the held-out ones had"
+        extras.expect.append("Those had every feature, so expect less of the new samples.")
     if dataset.pairs is None and (difference := other_scale(dataset, new)):
-        evidence.unlike_held_out, evidence.same_scale = "the new samples are on another scale", False
+        extras.unlike_held_out, extras.same_scale = "the new samples are on another scale", False
         if new.recipe is None:  # `load_like` gives this caution itself
-            evidence.cautions.append(f"The new samples seem to be on another scale: {difference}.")
+            extras.cautions.append(f"The new samples seem to be on another scale: {difference}.")
 
 
 def _lacking(dataset: Dataset, new: Dataset) -> int:
