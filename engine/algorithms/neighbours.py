@@ -12,7 +12,7 @@ from .. import progress
 from ..cache import cached
 from .distances import blocks, evenly_spaced, factors, nearest, smallest
 
-EXACT_ROWS = 5000
+EXACT_ROWS = 10_000  # up to here, comparing all pairs is the quicker
 CELL_ROWS = 128  # on average; a cell with over four times as many is cut into parts
 SEARCHED = 3072  # the most rows that one query meets
 QUERIES = 4000  # searched for at once

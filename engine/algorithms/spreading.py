@@ -5,13 +5,13 @@ all, and their graphs are solved together as the blocks of one sparse matrix.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from scipy import sparse
 
 from .. import progress
-from .distances import blocks, decay, evenly_spaced, smallest, squared_distances
+from .distances import blocks, decay, distances_to, evenly_spaced, smallest, squared_distances
 from .neighbours import neighbours
 
 TOLERANCE = 0.02  # of a node's own score, so that nodes far from every label are as exact as near ones
@@ -39,11 +39,11 @@ def graphs(points: np.ndarray, present: np.ndarray, k: int, width: int = 1) -> I
     A few members come at a time, as diagonal blocks, so that `width` scores per point stay in the processor's cache.
     """
     points = points / (np.ptp(points, axis=0).max() or 1)  # the weights do not depend on the unit
-    reach = 2 * k + 10  # a bootstrap lacks about 37% of the labelled points, so this nearly always holds k
+    reach = k if present.all() else 2 * k + 10  # so that k of them are nearly always in a bootstrap
     listed = neighbours(points, points, reach, skip_self=True)
-    gammas = 1 / (2 * _mean_distance(points, present) ** 2)
+    distances, gammas = distances_to(points), 1 / (2 * _mean_distance(points, present) ** 2)
     for members in blocks(len(present), 4 * len(points) * max(k, width)):
-        W = _edges(points, listed, present[members], k, gammas[members])
+        W = _edges(points, distances, listed, present[members], k, gammas[members])
         yield members, W.maximum(W.T)
 
 
@@ -58,7 +58,12 @@ def _mean_distance(nodes: np.ndarray, present: np.ndarray) -> np.ndarray:
 
 
 def _edges(
-    points: np.ndarray, listed: tuple[np.ndarray, np.ndarray], present: np.ndarray, k: int, gamma: np.ndarray
+    points: np.ndarray,
+    distances: Callable[[np.ndarray], np.ndarray],
+    listed: tuple[np.ndarray, np.ndarray],
+    present: np.ndarray,
+    k: int,
+    gamma: np.ndarray,
 ) -> sparse.csr_array:
     """Weights exp(-γ·dist²) from each point to its k nearest, one diagonal block for each member."""
     index, distance = listed[0].astype(np.intp), listed[1]
@@ -74,7 +79,7 @@ def _edges(
         short = np.flatnonzero((taken[:, -1:] >= (rows[:, None] + 1) * index.shape[1]).any(axis=1))
         for block in blocks(len(short), len(points)):
             seeking = rows[short[block]]
-            D = squared_distances(points[seeking], points)
+            D = distances(points[seeking])
             D[:, ~here] = np.inf
             D[np.arange(len(D)), seeking] = np.inf
             near[short[block]], far[short[block]] = smallest(D, wanted)
@@ -103,22 +108,22 @@ def _unit_rows(X: np.ndarray) -> np.ndarray:
     return X / np.maximum(np.linalg.norm(X, axis=1, keepdims=True), 1e-30)
 
 
-def _spread(W: sparse.csr_array, F: np.ndarray, alpha: float) -> np.ndarray:
-    """Turn F from Y into (I - αS)⁻¹Y, with S = D^-½ W D^-½. The usual factor 1-α changes no vote."""
+def _spread(W: sparse.csr_array, Y: np.ndarray, alpha: float) -> np.ndarray:
+    """(I - αS)⁻¹Y, with S = D^-½ W D^-½. The usual factor 1-α changes no vote. It overwrites W."""
     # F ← Y + αSF, carried on past its target by the share ω-1 of the last two steps. This needs
-    # about 1/√(1-α) steps where the plain form needs 1/(1-α).
-    omega = 2 / (1 + math.sqrt(1 - alpha**2))
-    scale = 1 / np.sqrt(np.maximum(W @ np.ones(len(F), np.float32), 1e-30))
-    W.data *= omega * alpha * np.repeat(scale, np.diff(W.indptr)) * scale.take(W.indices)
-    source, ones = omega * F, np.ones(F.shape[1], np.float32)
-    before, total = np.zeros_like(F), F @ ones
+    # about 1/√(1-α) steps where the plain form needs 1/(1-α), which pays only for a large α.
+    omega = 2 / (1 + math.sqrt(1 - alpha**2)) if alpha > 0.3 else 1
+    scale = 1 / np.sqrt(np.maximum(W @ np.ones(len(Y), np.float32), 1e-30))
+    W.data *= np.repeat(omega * alpha * scale, np.diff(W.indptr)) * scale.take(W.indices)
+    source, ones = Y if omega == 1 else omega * Y, np.ones(Y.shape[1], np.float32)
+    F, before, total = Y, np.float32(0), Y @ ones
     for _ in range(MOST_STEPS):
         progress.step()
-        before *= 1 - omega
-        before += source
-        before += W @ F
-        F, before = before, F
-        total, last = F @ ones, total
+        after = W @ F
+        after += source
+        if omega > 1:
+            after += (1 - omega) * before
+        F, before, total, last = after, F, after @ ones, total
         if (np.abs(total - last) <= TOLERANCE * math.sqrt(1 - alpha) * total).all():
             break
     return F

@@ -252,13 +252,14 @@ class Msemil(BagEstimator):
         rng, head_start = np.random.default_rng(self.seed_), self._guesses(self.embedded_)
         members = list(subspace_ensemble(self.bags_, self.y_, lambda _: self.embedded_, self, rng, head_start))
         votes = np.array([step.member.votes for step in members if step.member])
+        votes = np.where((self.y_ >= 0) & (votes >= 0), self.y_, votes).astype(np.int16)  # a drawn label stands
         self.votes_ = votes.reshape(-1, self.bootstraps if self.resample else 1, len(rows))
         if steps.is_recording():
             self._report(members, X, rows)
 
     def _report(self, members: list[Step], X: Bags, rows: np.ndarray) -> None:
         """The steps, for all of X and not only for its `rows` that are in the graphs."""
-        for step, ballots in zip(members, np.concatenate(list(self._ballots(X, self._embed(X)))), strict=True):
+        for step, ballots in zip(members, np.concatenate(list(self._ballots(X))), strict=True):
             member = Member(votes=np.where(ballots.any(axis=1), ballots.argmax(axis=1), -1))
             links = None if step.links is None else rows[step.links]
             steps.report(Step(step.number, member=member, support=rows[step.support], links=links))
@@ -295,12 +296,13 @@ class Msemil(BagEstimator):
         scores = self.ridge_(embedded) if self.ridge_ else np.zeros((len(embedded), len(self.classes_)))
         return scores - scores.min(axis=1, keepdims=True)  # the same for every class, so it changes no vote
 
-    def _ballots(self, X: Bags, embedded: np.ndarray) -> Iterator[np.ndarray]:
+    def _ballots(self, X: Bags) -> Iterator[np.ndarray]:
         """For each view, resamples by bags by classes: 1 for a member's vote."""
         places = self._places(X)
         new = np.flatnonzero(places < 0)
         if len(new):
-            start, links = self._guesses(embedded[new]), links_by_angle(embedded[new], self.embedded_, self.neighbours)
+            embedded = self._embed(X)[new]  # of all X, which the cache may hold
+            start, links = self._guesses(embedded), links_by_angle(embedded, self.embedded_, self.neighbours)
         one_hot = np.eye(len(self.classes_) + 1, len(self.classes_), dtype=np.float32)  # the last row abstains
         for members in self.votes_:
             progress.step()
@@ -318,9 +320,9 @@ class Msemil(BagEstimator):
 
     def _stages(self, X: Bags) -> Stages:
         # A thousandth of a vote settles ties, and ranks the bags on which all members agree or all abstain.
-        embedded = self._embed(X)
-        tally = 1e-3 * (softmax(self.ridge_(embedded), axis=1) if self.ridge_ else np.tile(self.prior_, (len(X), 1)))
-        for done, ballots in enumerate(self._ballots(X, embedded), start=1):
+        leaning = softmax(self.ridge_(self._embed(X)), axis=1) if self.ridge_ else np.tile(self.prior_, (len(X), 1))
+        tally = 1e-3 * leaning
+        for done, ballots in enumerate(self._ballots(X), start=1):
             tally += ballots.sum(axis=0)
             yield done * len(ballots), tally / tally.sum(axis=1, keepdims=True)
 
