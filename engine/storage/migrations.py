@@ -93,7 +93,7 @@ def experiment_for(stored: Mapping[str, Any], values: Mapping[str, Any], tuned: 
     settings: dict[str, Any] = {}
     for name, value in (AS_BEFORE.get(method.key, {}) | dict(values)).items():
         if retired := RETIRED.get((method.key, name)):
-            name, value = retired.successor, retired.becomes.get(value)
+            name, value = retired.successor, retired.becomes.get(str(value), value)
         if name in stored["settings"] or (value != preset.get(name) and name not in tuned):
             with contextlib.suppress(HalflabelError):
                 settings |= method.check({name: value})
@@ -106,7 +106,6 @@ def in_words(method: Method, name: str, values: Iterable[Value]) -> tuple[str, l
     if retired := RETIRED.get((method.key, name)):
         return retired.label, [retired.words.get(str(value), str(value)) for value in values]
     try:
-        parameter = method.parameters[name]
-        return parameter.label, [parameter.show(parameter.check(value)) for value in values]
+        return method.in_words(name, values)
     except (KeyError, HalflabelError):
         return name, list(map(str, values))

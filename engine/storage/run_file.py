@@ -6,7 +6,7 @@ import os
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from pydantic import ValidationError
@@ -138,8 +138,9 @@ def _runs(archive: Archive) -> list[SavedRun]:
     messages: dict[str, str] = {note: note for note in (Message(*parts) for parts in index.messages)}
 
     def with_messages(noted: Noted) -> Noted:
-        lists = {name: getattr(noted, name) for name in ("notes", "cautions") if hasattr(noted, name)}
-        return dataclasses.replace(noted, **{name: tuple(messages.get(n, n) for n in lists[name]) for name in lists})
+        lists = [name for name in ("notes", "cautions") if hasattr(noted, name)]
+        told: dict[str, Any] = {name: tuple(messages.get(n, n) for n in getattr(noted, name)) for name in lists}
+        return dataclasses.replace(noted, **told)
 
     datasets = [read_dataset(archive, f"data/{number}", entry) for number, entry in enumerate(index.datasets, start=1)]
     datasets, runs = list(map(with_messages, datasets)), []
