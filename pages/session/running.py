@@ -31,6 +31,13 @@ def start(patience: float) -> jobs.Job | None:
     return jobs.start(SLOT, (data.fingerprint, experiment), work, patience)
 
 
+def kept() -> list[Drawn]:
+    """The complete results on the open data that were in view lately."""
+    drawn: list[Drawn] = session().choices.get("drawn", [])
+    fingerprint = session().labelled.fingerprint
+    return [one for one in drawn if one.result.complete and one.result.data.fingerprint == fingerprint]
+
+
 def last_drawn() -> Drawn | None:
     """The result that was in view last, if it is on the open data."""
     drawn: list[Drawn] = session().choices.get("drawn", [])
