@@ -1,7 +1,7 @@
 """Five browsers on one server for ten minutes: `python -m benchmarks.soak [--minutes N]`.
 
 Each uploads a table, and then moves sliders, opens tabs and pages, and reloads, at the pace of a person.
-It needs the `dev` extra and a `chromium` program. A full run rewrites its table in docs/serving.md.
+It needs the `dev` extra and a `chromium` program.
 """
 
 import argparse
@@ -21,7 +21,7 @@ from engine.storage.export import as_table
 from tests.browser.driving import chromium, new_page, serving, settle
 
 from .dashboard import LEVEL
-from .measuring import hardware, table, write_section
+from .measuring import hardware, table
 
 BROWSERS, MINUTES, STAGES = 5, 10, 10
 THINKING = 10  # seconds between one person's actions
@@ -42,15 +42,15 @@ def visit(page: Any, name: str) -> None:
 
 def act(page: Any, rng: np.random.Generator) -> None:
     """One action. It does not wait for what it starts, so the browsers' work overlaps."""
-    luck = rng.random()
+    draw = rng.random()
     if "/run" not in page.url:
         visit(page, "Run")
-    elif luck < 0.6:
+    elif draw < 0.6:
         sliders = page.get_by_test_id("stSidebar").get_by_role("slider")
         sliders.nth(int(rng.integers(2))).press(rng.choice(["ArrowRight", "ArrowLeft"], p=[0.7, 0.3]))
-    elif luck < 0.75:
+    elif draw < 0.75:
         page.get_by_role("tab", name=rng.choice(TABS)).click()
-    elif luck < 0.92:
+    elif draw < 0.92:
         visit(page, rng.choice(["Guide", "Data", "Compare", "Predict"]))
     else:
         page.reload()
@@ -94,9 +94,7 @@ def main() -> None:
         table(["Up to minute", *ends], [["Server's memory, MB", *(f"{peak:,.0f}" for peak in peaks)]]),
         f"{len(pages)} browsers took {len(megabytes)} actions and met {len(problems)} errors. {hardware('streamlit')}",
     ]
-    print(text := "\n\n".join(parts))
-    if minutes == MINUTES:
-        write_section("serving.md", "soak", text)
+    print("\n\n".join(parts))
     if peaks.max() > (1 + LEVEL) * peaks[: STAGES * 3 // 4].max():
         problems.append("The server's memory has not levelled off.")
     sys.exit("\n".join(problems) or 0)
