@@ -92,7 +92,7 @@ class Rvm(Contest):
         self.gamma = 1 / median_squared_distance(X)
 
     def ours(self) -> np.ndarray:
-        model = fit_rvm(rbf(self.X, self.X, self.gamma), self.y)
+        model = fit_rvm(rbf(self.X, self.X, self.gamma).T, self.y)
         return model.logit(rbf(self.X_test, self.X[model.active], self.gamma)) > 0
 
     def peer(self) -> np.ndarray:

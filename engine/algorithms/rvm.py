@@ -44,7 +44,7 @@ def fit_rvm(K: np.ndarray, y: np.ndarray, start: RVM | None = None, weights: np.
 
     `start` is an earlier fit over the same leading columns, to carry on from.
     """
-    K, y = np.asarray(K, np.float32), np.asarray(y, float)
+    K, y = np.asfortranarray(K, np.float32), np.asarray(y, float)  # it is read a column at a time
     weights = np.ones(len(y)) if weights is None else np.asarray(weights, float)
     start = start or RVM(np.empty(0, np.intp), np.zeros(1), np.empty(0), False)
     fit = _Laplace(K, y, weights, start.active, start.variances, start.coefficients)
@@ -96,7 +96,13 @@ def basis_size(samples: int, known: int) -> int:
 @cached
 def _fit_rows(X: np.ndarray, y: np.ndarray, gamma: float, basis: int, start: RVM | None) -> RVM:
     """Remembered, since the plain version, the rivals and a longer run all repeat the first rounds."""
-    return fit_rvm(rbf(X, X[:basis], gamma), y, start=start)
+    return fit_rvm(rbf(X[:basis], X, gamma).T, y, start=start)
+
+
+def _with_bias(K: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    basis = np.empty((len(K), len(columns) + 1), order="F")
+    basis[:, 0], basis[:, 1:] = 1, K[:, columns]
+    return basis
 
 
 def _best_change(
@@ -126,7 +132,7 @@ class _Laplace:
         guess: np.ndarray,
     ) -> None:
         self.K, self.active, self.variances = K, active, variances
-        self.basis = basis = np.column_stack([np.ones(len(K)), K.take(active, axis=1)])
+        self.basis = basis = _with_bias(K, active)
         self.precisions = precisions = 1 / np.append(BIAS_VARIANCE, variances)
 
         def log_posterior(w: np.ndarray) -> float:
@@ -172,7 +178,7 @@ class _Laplace:
         Gives the columns then in use, their variances, and a guess at the bias and their weights.
         """
         used = len(self.precisions)
-        basis = np.column_stack([self.basis, self.K.take(columns[used - 1 :], axis=1)])
+        basis = _with_bias(self.K, columns)
         v = np.append(1 / self.precisions, np.zeros(basis.shape[1] - used))
         ceiling = np.maximum(v, LARGEST_VARIANCE * len(basis) / (np.einsum("ij,ij->j", basis, basis) + 1e-30))
         Q = basis.T @ self.residual
