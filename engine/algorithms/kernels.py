@@ -18,7 +18,6 @@ from .svm import Hyperplane
 
 Product = Callable[[np.ndarray], np.ndarray]
 
-SHARED_VARIANCE = 30.0
 MOST_LANDMARKS = 1000
 MOST_STEPS = 100
 
@@ -120,25 +119,25 @@ def kernel_ridge(X: np.ndarray, Y: np.ndarray, costs: np.ndarray, gamma: float) 
 class KernelLogistic:
     """Logistic regression with the prior f ~ N(0, v·(K + 1)), fitted again as samples join. The 1 is the bias."""
 
-    def __init__(self, kernel: Kernel) -> None:
-        self.kernel, self.notes, self.alpha = kernel, kernel.notes, np.zeros(0)
+    def __init__(self, kernel: Kernel, variance: float) -> None:
+        self.kernel, self.variance, self.notes, self.alpha = kernel, variance, kernel.notes, np.zeros(0)
         self.fits: list[Hyperplane] = []
 
     def fit(self, train: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Every sample's probability, and the rows that it rests on. `train` starts with that of the last fit."""
-        among, signs = self.kernel.among(train), 2 * y - 1
+        among, signs, v = self.kernel.among(train), 2 * y - 1, self.variance
 
         def times_kernel(alpha: np.ndarray) -> np.ndarray:
             return among(alpha) + alpha.sum()
 
         def loss(alpha: np.ndarray, f: np.ndarray) -> float:
-            return float(np.logaddexp(0, -signs * f).sum() + alpha @ f / (2 * SHARED_VARIANCE))
+            return float(np.logaddexp(0, -signs * f).sum() + alpha @ f / (2 * v))
 
         alpha = np.append(self.alpha, np.zeros(len(train) - len(self.alpha)))
         f = times_kernel(alpha)
         for _ in range(MOST_STEPS):  # Newton's method, towards α = v·(y - p)
             p, before = expit(f), loss(alpha, f)
-            move, f_move = solve(times_kernel, SHARED_VARIANCE * p * (1 - p), SHARED_VARIANCE * (y - p) - alpha, 0.05)
+            move, f_move = solve(times_kernel, v * p * (1 - p), v * (y - p) - alpha, 0.05)
             while (after := loss(alpha + move, f + f_move)) > before + 1e-9:
                 move, f_move = move / 2, f_move / 2
             alpha, f = alpha + move, f + f_move

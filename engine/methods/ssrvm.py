@@ -23,6 +23,7 @@ from .rounds import SelfTraining, rounds_setting
 from .steps import Step
 
 TAUS = (0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 1.0)
+SHARED_VARIANCE, LOOSE_VARIANCE = 30.0, 200.0  # of the one prior that all weights may share
 
 
 def self_train(
@@ -96,7 +97,7 @@ class Ssrvm(SelfTraining):
 
     Parameters
     ----------
-    rounds : int, default=4
+    rounds : int, default=3
         The most rounds of self-training.
     tau : float or "auto", default=0.7
         τ, the share of a cluster's labels that its majority class needs. "auto" is the paper's search.
@@ -108,7 +109,8 @@ class Ssrvm(SelfTraining):
         The kernel's γ, times the median squared distance.
     prior : {"auto", "sparse", "shared"}, default="auto"
         "sparse" is the relevance vector machine, with a prior variance per weight. "shared" has one for all, which is
-        kernel logistic regression. "auto" is "shared", with γ halved where labels are few.
+        kernel logistic regression. "auto" is "shared", with γ halved where labels are few, and a looser prior where
+        they are not.
     damping, preference : float, default=0.9, 0.5
         Of affinity propagation. The preference is a quantile of the similarities.
     threshold : {"few", "lopsided", "never"}, default="few"
@@ -137,7 +139,7 @@ class Ssrvm(SelfTraining):
     array([0, 0, 0, 0, 1, 1, 1, 1])
     """
 
-    rounds: int = rounds_setting(4, paper=12)
+    rounds: int = rounds_setting(3, paper=12)
     tau: float | str = setting(
         0.7,
         "Cluster purity needed (τ)",
@@ -168,7 +170,8 @@ class Ssrvm(SelfTraining):
         "auto",
         "The model rests on",
         "A relevance vector machine keeps only a few training samples. Giving all weights one shared prior keeps "
-        "every sample, which is often more accurate. Automatic does so, and halves γ where labels are few.",
+        "every sample, which is often more accurate. Automatic does so, and suits that prior and γ to how "
+        "many labels there are.",
         paper="sparse",
         words={"auto": "automatic", "sparse": "a few samples (RVM)", "shared": "all samples"},
     )
@@ -177,8 +180,8 @@ class Ssrvm(SelfTraining):
     source: str = "agree"  # the rivals take labels from "clusters" or the "rvm" alone
 
     def _gammas(self, X: np.ndarray, Y: np.ndarray) -> tuple[float, ...]:
-        gamma = self._gamma(X, self.gamma, "median")
-        if self.prior == "auto" and has_few_labels(Y):
+        gamma, self.few_labels_ = self._gamma(X, self.gamma, "median"), has_few_labels(Y)
+        if self.prior == "auto" and self.few_labels_:
             self.notes_.append("Labels are few, so γ was halved: each must speak for a wider region.")
             gamma /= 2
         return (gamma,)
@@ -191,8 +194,9 @@ class Ssrvm(SelfTraining):
             clusters = clustering.exemplars[clustering.labels]
         gamma, fits = self.gammas_[0], []
         kernel = None if self.prior == "sparse" else Kernel(X, Y, gamma)
+        variance = LOOSE_VARIANCE if self.prior == "auto" and not self.few_labels_ else SHARED_VARIANCE
         for label in range(Y.shape[1]):
-            rvm = KernelLogistic(kernel) if kernel else GrowingRvm(X, gamma, basis_size(len(X), known))
+            rvm = KernelLogistic(kernel, variance) if kernel else GrowingRvm(X, gamma, basis_size(len(X), known))
             with progress.part(label, Y.shape[1]):
                 self._follow(self_train(rvm, Y, label, clusters, self))
             self.notes_ += rvm.notes
@@ -237,10 +241,10 @@ METHOD = Method(
     step_setting="rounds",
     replay="pseudo-labels",
     scaling=scaling_parameter("auto", paper="standard"),
-    tuned_start={"rounds": 0, "prior": "shared"},
+    tuned_start={"rounds": 0},
     searches=(
         Search({"gamma": (0.5, 2.0, 4.0)}),
-        Search({"prior": ("sparse", "shared")}),
+        Search({"prior": ("sparse", "auto")}),
         Search({"tau": (0.7, 0.9)}, meanwhile={"rounds": 2}),
         Search({"rounds": range(5)}, along_curve=True),
     ),

@@ -7,7 +7,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 
 from engine import cache
 from engine.algorithms import landmarks
-from engine.algorithms.kernels import SHARED_VARIANCE, Kernel, KernelLogistic, kernel_ridge
+from engine.algorithms.kernels import Kernel, KernelLogistic, kernel_ridge
 
 
 @pytest.fixture(params=["exact", "landmarks"])
@@ -36,7 +36,7 @@ def test_logistic_regression_matches_scikit_learn_as_samples_join(rng, tolerance
     y = (X[:, 0] + rng.normal(size=200) > 0.5).astype(float)
     values, vectors = np.linalg.eigh(rbf_kernel(X, gamma=0.3) + 1)
     features = vectors * np.sqrt(np.maximum(values, 0))
-    model = KernelLogistic(Kernel(X, y[:, None], 0.3))
+    model = KernelLogistic(Kernel(X, y[:, None], 0.3), variance=30)
     for train in (np.arange(40), np.arange(150)):
-        peer = LogisticRegression(C=SHARED_VARIANCE, fit_intercept=False, solver="newton-cg").fit(features[train], y[train])
+        peer = LogisticRegression(C=30, fit_intercept=False, solver="newton-cg").fit(features[train], y[train])
         np.testing.assert_allclose(model.fit(train, y[train])[0], expit(features @ peer.coef_[0]), atol=tolerance)
