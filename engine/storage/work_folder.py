@@ -87,7 +87,7 @@ def _salvaged(folder: Path) -> Index:
         labels = read_labels(folder)
     most = max(labels, key=lambda data: len(labels[data]), default="")
     return Index(
-        key=_key([folder.name]),
+        key=_key(names("files") or [folder.name]),
         title=folder.name,
         saved=datetime.fromtimestamp(folder.stat().st_mtime),
         files={name: name.partition("-")[2] for name in names("files")},

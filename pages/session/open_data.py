@@ -66,6 +66,12 @@ class OpenData:
         fitting = tuple(edit for edit in edits if edit.id in ids)
         return replace(self, offered=(name, fitting)) if 2 * len(fitting) > len(edits) else self
 
+    @property
+    def offer_is_safe(self) -> bool:
+        """For the very files that the labels were given to. Rows' numbers may have shifted, but names cannot."""
+        named = bool(self.dataset.recipe and self.dataset.recipe.keys.columns)
+        return named and any(edit.label in self.dataset.label_names for edit in (self.offered or ("", ()))[1])
+
     def with_offered(self) -> Self:
         return replace(self, edits=merged(self.edits, self.offered[1]), offered=None) if self.offered else self
 

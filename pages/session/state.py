@@ -130,7 +130,7 @@ class Session:
         """Turn to this data, and leave the settings alone. A trial and all else on Predict ends with its file."""
         if self.key and opened.key != self.key:
             self.words.pop("predict", None)
-        self.key, self.failed, self.failed_second = self.store.add(opened, self.tab), None, None
+        self.key, self.failed_second = self.store.add(opened, self.tab), None
         self.own_edits = set(self.edits)
 
     def use_reading(self, reading: Reading) -> None:
@@ -156,6 +156,7 @@ class Session:
         before, data, awaited = self.opened, opened.dataset, self.awaited
         chosen = awaited[1] if awaited else self.experiment
         self.show(opened)
+        self.failed = None
         method, same_task = METHODS[chosen.method], before is not None and before.dataset.task == data.task
         same_set = before is not None and same_task and before.key.split(",")[0] == opened.key.split(",")[0]
         if method.why_not(data.task) or not (awaited or same_task or method.tasks[0] == data.task):

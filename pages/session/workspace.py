@@ -52,11 +52,13 @@ class Workspace(Store):
     def resume(self) -> None:
         """Take up the labels and runs of a browser that the server has forgotten. Files are read when needed."""
         with self.lock:
-            for path, index in [] if self.resumed else reversed(work_folder.listing(self.root)):
+            if self.resumed:
+                return
+            for path, index in reversed(work_folder.listing(self.root)):
                 if index.browser == self.browser:
                     self.labels.pop(index.data, None)  # the newest folder decides, even if it has none
                     self._take_up(path, index)
-            for key, folder in [] if self.resumed else self.folders.items():
+            for key, folder in self.folders.items():
                 folder.saved = self._contents(key) if folder.path else folder.saved
             self.resumed = True
 
@@ -106,15 +108,14 @@ class Workspace(Store):
         return key
 
     def get(self, key: str) -> OpenData | None:
-        if key not in self.data and (folder := self.folders.get(key)) and folder.path:
-            with self.lock:
-                if key not in self.data:
-                    self._read(key, folder)
-        return super().get(key)
+        with self.lock:
+            if key not in self.data and (folder := self.folders.get(key)) and folder.path:
+                self._read(key, folder)
+            return super().get(key)
 
     def _read(self, key: str, folder: Folder) -> None:
         index = folder.index
-        with self._opening("The data", folder) as path:
+        with self._opening("The data as it was", folder) as path:
             if not index.files and key.startswith(UPLOAD):
                 return
             files, second, whole = work_folder.read_files(path, index)
@@ -126,20 +127,24 @@ class Workspace(Store):
             opened = OpenData(key, reading.dataset, reading) if files else from_dataset(sample(key))
             if second:
                 opened = replace(opened, second=read_files(second, like=opened.dataset))
-            given = self.labels.get(index.data, ())
-            if given and not self.labels.get(opened.dataset.fingerprint):
-                opened = opened.offering(index.title, given)
+            folder.ours &= index.data in ("", opened.dataset.fingerprint)
             self.add(opened)
             if not whole:
                 raise HalflabelError("Its files have changed since they were saved. Check that they are whole.")
-            if opened.offered:
-                folder.ours = False
-                self.problems.append(
-                    "Your labels are not in use, since their data did not reopen as it was. Predict offers them."
-                )
+            if self.data[key].offer_is_safe:
+                self.change(key, OpenData.with_offered)
+            elif self.data[key].offered:
+                raise HalflabelError("It reads differently now, so your labels are not in use. Predict offers them.")
         folder.saved = (self._contents(key)[0], *folder.saved[1:])
         if key not in self.data:
             folder.path = None  # so that it is not tried on every redraw
+
+    def add(self, opened: OpenData, tab: str = "") -> str:
+        """Files that no longer read as they were saved are offered the labels of that time."""
+        folder = self.folders.get(opened.key)
+        if folder and not folder.ours and opened.dataset.fingerprint not in self.fingerprints[opened.key]:
+            opened = opened.offering(folder.index.title, self.labels.get(folder.index.data, ()))
+        return super().add(opened, tab)
 
     def may_drop(self, key: str) -> bool:
         """Whether its folder is up to date."""

@@ -23,7 +23,8 @@ from ..session.upload import Reading
 from ..widgets import show, text
 
 DATA_HELP = (
-    "With the data, whoever opens the file can run it again. Without, the file still holds the samples' IDs and "
+    "With the data and the labels given in the page, whoever opens the file can run it again. "
+    "Without, the file still holds the samples' IDs and "
     "labels and the features' names, but no measurement."
 )
 

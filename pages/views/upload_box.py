@@ -30,9 +30,18 @@ def emptied(name: str) -> list[Upload]:
 
 
 def _received() -> None:
-    if files := emptied("files"):
-        opened = session().opened
-        session().to_read = partial(with_files, opened.reading if opened else None, files, session().failed)
+    if not (files := emptied("files")):
+        return
+    opened, failed, earlier = session().opened, session().failed, session().to_read
+    held = opened.reading if opened else None
+
+    def read() -> Reading:
+        if earlier is None:
+            return with_files(held, files, failed)
+        first = earlier()  # a sheet was dropped while its matrix was still being read
+        return with_files(first, files) if first.dataset else with_files(held, files, first)
+
+    session().to_read = read
 
 
 def _remove(reading: Reading, file: Upload) -> None:

@@ -6,13 +6,13 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+from pages.session.work import Work
 
 from engine import Experiment, load, run
 from engine.data.loading import Upload
 from pages.session import workspace
 from pages.session.state import Session
 from pages.session.upload import Reading, with_roles
-from pages.session.work import Work
 
 
 def upload(tab, seed, **roles):

@@ -5,14 +5,18 @@ import pytest
 import streamlit as st
 
 from engine import Experiment, run
+from engine.data.loading import Upload
 from engine.data.tasks import TASKS
 from engine.methods import METHODS
 from pages.session import address, store
 from pages.session.state import OURS, sample_key, session
+from pages.session.upload import read_files
+from pages.views import upload_box
 from pages.views.guide.suggester import gaps_of, suggest
 from pages.views.predict.labelling import last_step, undo
 from pages.widgets import text
 
+from ..data.study import as_bytes, matrix, sheet
 from ..made_up import made_up
 
 ANY = next(method for method in METHODS.values() if method.tasks[0] == "classes")
@@ -72,6 +76,18 @@ def test_the_playground_has_every_word_to_itself_and_opens_no_data(monkeypatch):
     monkeypatch.setattr(st, "query_params", {"method": "x", "data": "y"})
     address.read("playground")
     assert (address.words(), session().opened) == ({"method": "x", "data": "y"}, None)
+
+
+def test_a_first_upload_that_fails_is_still_told_once_an_example_stands_in():
+    session().use_reading(read_files([Upload("junk.csv", b"\0\1")]))
+    assert session().dataset and "junk.csv" in session().failed.problem
+
+
+def test_a_sheet_that_is_dropped_while_its_matrix_is_being_read_joins_it(monkeypatch):
+    for file in (Upload("matrix.csv", as_bytes(matrix())), Upload("sheet.csv", as_bytes(sheet()))):
+        monkeypatch.setattr(upload_box, "take_files", lambda key, file=file: [file])
+        upload_box._received()
+    assert [file.name for file in session().to_read().files] == ["matrix.csv", "sheet.csv"]
 
 
 def test_a_trial_ends_with_its_file():

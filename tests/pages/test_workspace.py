@@ -16,7 +16,6 @@ from engine.data.loading import Upload
 from engine.storage import work_folder
 from engine.storage.run_file import pack
 from pages.session import address, keeper, store
-from pages.session.open_data import OpenData
 from pages.session.state import Session
 from pages.session.upload import read_files
 from pages.session.workspace import Workspace
@@ -175,7 +174,6 @@ def test_a_folder_with_a_damaged_index_is_listed_and_gives_all_that_it_has(busy,
         index = json.dumps({**json.loads(path.read_text()), "files": {"../../other.csv": "a.csv"}})
     path.write_text(index) if index else path.unlink()
     again = reopen()
-    again.act(OpenData.with_offered)  # the roles are gone, so it is not quite the same data
     assert "is damaged" in again.store.problems[0]
     assert ([file.data for file in again.files], again.edits) == ([busy.files[0].data], busy.edits)
     assert len(again.store.runs) == 1

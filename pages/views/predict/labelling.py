@@ -143,6 +143,7 @@ def _box(row: Any, label: str) -> dict[str, str]:
 def _colourings(found: Prediction) -> dict[str, tuple[Any, Sequence[str]]]:
     """For each way to colour the map, every sample's value, and the order of the values."""
     table, data = found.table, found.training.dataset
+    answers = table["known"].where(table["known"].notna(), table["predicted"])  # `final` would give a trial away
     ways: dict[str, tuple[Any, Sequence[str]]]
     if data.kind.multilabel:
         worst = pd.Categorical(table["status"], STATUSES).codes.reshape(data.n_samples, -1).max(axis=1)
@@ -150,11 +151,11 @@ def _colourings(found: Prediction) -> dict[str, tuple[Any, Sequence[str]]]:
             "Status": (np.array(STATUSES)[worst], STATUSES),
             "Your labels": (np.where(data.labelled, "labelled", ""), ()),
         }
-        for label, final in table.groupby("label", sort=False)["final"]:
+        for label, final in answers.groupby(table["label"], sort=False):
             ways[f"Prediction: {label}"] = (final.map({1: "yes", 0: "no"}), list(ANSWERS))
     else:
         ways = {
-            "Prediction": (table["final"], data.label_names),
+            "Prediction": (answers, data.label_names),
             "Your labels": (table["known"], data.label_names),
             "Status": (table["status"].where(table["known"].isna()), STATUSES),
         }
