@@ -73,7 +73,7 @@ def reopen(new_tab, tmp_path):
 @pytest.fixture
 def busy(new_tab):
     upload(tab := new_tab())
-    tab.edit_labels([(BLANK, "=2+2", 1), (IDS[12], "NA", None)], "typed")
+    tab.edit_labels([(BLANK, "=2+2", 1), (IDS[12], "NA", None), (IDS[12], "tumour", 1)], "typed")
     pin(tab)
     save(tab)
     return tab
