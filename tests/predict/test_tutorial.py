@@ -1,4 +1,4 @@
-"""The tutorial's program and command, on the real cells."""
+"""The tutorial's command and program, on the real cells."""
 
 import shlex
 import sys
@@ -8,23 +8,26 @@ import pytest
 
 import engine
 from engine.cli import main
-from engine.prediction.table import class_names
 
 from ..docs import examples
 
 pytestmark = pytest.mark.public_data
 
 
-def test_five_labels_per_type_annotate_pbmc3k(tmp_path, monkeypatch):
+def test_ten_labels_per_type_lead_to_what_the_tutorial_says(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setitem(sys.modules, "halflabel.engine", engine)
     (program,), (command,), names = examples("docs/tutorial.md", "python"), examples("docs/tutorial.md", "sh"), {}
-    exec(program, names)
-    table, cells = pd.read_csv("pbmc3k-annotated.csv"), names["cells"]
-    assert (len(table), table["known"].count()) == (2638, 45)
-    assert (table["cell_type"] == class_names(cells.Y, cells.label_names)).mean() > 0.8
+    assert main(shlex.split(command.replace("\\\n", ""))[1:]) == 0
+    table = pd.read_excel("cells.xlsx", engine="calamine")
+    assert (table["final"].count(), table["known"].count()) == (2638, 90)
+    assert (table["predicted"] == table["final"]).mean() > 0.8
+    assert pd.read_csv("markers.csv").set_index(["class", "feature"])["q"]["B", "CD79A"] < 0.05
+    sets = " ".join(pd.read_csv("sets.csv").query("`class` == 'B' and q < 0.05")["set"][:5])
+    assert "immunoglobulin" in sets and "B cell receptor" in sets
+    assert "own UMAP" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
-    assert main(shlex.split(command)[1:]) == 0
-    assert pd.read_excel("pbmc3k-annotated.xlsx", engine="calamine")["final"].equals(table["final"])
-    top = pd.read_csv("markers.csv").groupby("class").head(4)
-    assert {("B", "MS4A1"), ("Platelet", "PF4")} <= set(zip(top["class"], top["feature"], strict=True))
+    exec(program, names)
+    found = names["found"]
+    assert found.table["predicted"].tolist() == table["predicted"].tolist()
+    assert (found.classified.markers(["Memory CD4 T", "Naive CD4 T"]).table["q"] < 0.05).sum() < 10
