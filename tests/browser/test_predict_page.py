@@ -7,16 +7,39 @@ from engine import Experiment, SavedRun, load, run, save_runs
 from engine.storage.export import as_table
 
 from ..made_up import made_up
-from .driving import ROOT, choose, drawn, settle, type_in
+from .driving import ROOT, choose, click_point, drawn, settle, type_in
 
 pytestmark = pytest.mark.browser
 expect = pytest.importorskip("playwright.sync_api").expect
 
 
-def saved(page, button):
-    with page.expect_download() as download:
-        page.get_by_role("button", name=button).first.click()
-    return pd.read_csv(download.value.path(), dtype=str, keep_default_na=False)
+def download(page, entry):
+    """An entry of the Save menu, such as "predictions-csv"."""
+    settle(page)
+    page.locator(".st-key-save-menu").get_by_role("button").first.click()
+    with page.expect_download() as started:
+        page.locator(f".st-key-save-{entry}").get_by_role("button").first.click()
+    page.keyboard.press("Escape")
+    page.locator(f".st-key-save-{entry}").wait_for(state="hidden")
+    return started.value.path()
+
+
+def saved(page, entry):
+    return pd.read_csv(download(page, entry), dtype=str, keep_default_na=False)
+
+
+def click_first_row(page, table):
+    """The table is a canvas, whose button answers only once the mouse has come over it."""
+    canvas = page.locator(f".st-key-table-{table} canvas").first
+    canvas.scroll_into_view_if_needed()
+    box = canvas.bounding_box()
+    page.mouse.move(box["x"] + 20, box["y"] + 52, steps=4)
+    page.mouse.click(box["x"] + 22, box["y"] + 52)
+
+
+def close_card(page):
+    page.get_by_role("dialog").get_by_role("button", name="Close").click()
+    expect(page.get_by_role("dialog")).to_have_count(0)
 
 
 def test_a_sample_can_be_tried_filtered_and_used_on_a_second_file(page, tmp_path):
@@ -33,8 +56,9 @@ def test_a_sample_can_be_tried_filtered_and_used_on_a_second_file(page, tmp_path
     page.get_by_role("combobox", name="Predicted class").click()
     page.get_by_role("option", name="malignant").click()
     settle(page)
-    shown = saved(page, "Save these rows")
-    assert set(shown["predicted"]) == {"malignant"} and (shown["really"] == "malignant").mean() > 0.9
+    expect(page.locator(".st-key-table-predictions-shown td", has_text="malignant").first).to_be_attached()
+    trial = saved(page, "predictions-csv")
+    assert trial["final"].tolist() == whole["label"].tolist() and 0.4 < (trial["known"] == "").mean() < 0.6
 
     lacking = whole.columns[5]
     new = whole[["id", *whole.columns[:1:-1]]].drop(columns=lacking)[:3].assign(id=["007", "NA", "=2+2"])
@@ -45,12 +69,12 @@ def test_a_sample_can_be_tried_filtered_and_used_on_a_second_file(page, tmp_path
     page.keyboard.press("Escape")
     page.get_by_text("What confidence means").click()
     expect(page.get_by_text("It is not a probability")).to_be_visible()
-    answers = saved(page, "Save every sample's prediction")
+    answers = saved(page, "predictions-csv")
     assert answers["id"].tolist() == ["007", "NA", "'=2+2"]
     assert answers["predicted"].tolist() == whole["label"][:3].tolist()
     page.get_by_role("tab", name="Label these next").click()
     expect(page.get_by_text("Why these")).to_be_visible()
-    assert len(saved(page, "Save these rows")) == 3
+    assert len(saved(page, "label-next-csv")) == 3
 
 
 def test_each_new_file_replaces_the_last_and_going_back_clears_all(page, tmp_path):
@@ -68,12 +92,12 @@ def test_each_new_file_replaces_the_last_and_going_back_clears_all(page, tmp_pat
         expect(page.get_by_text(f"For the {len(rows)} samples")).to_be_visible()
         page.keyboard.press("Escape")
         settle(page)
-        assert saved(page, "Save every sample's prediction")["id"].tolist() == rows["id"].tolist()
+        assert saved(page, "predictions-csv")["id"].tolist() == rows["id"].tolist()
 
     add("other.csv", pd.DataFrame({"id": ["a", "b"], "height": [1.5, 2.5]}))
     expect(page.get_by_role("alert")).to_be_visible()
     page.keyboard.press("Escape")
-    expect(page.get_by_role("button", name="Save every sample's prediction")).to_have_count(0)
+    expect(page.locator(".st-key-save-menu")).to_have_count(0)
     page.get_by_role("button", name="Back to the first file").click()
     expect(page.get_by_role("alert")).to_have_count(0)
     page.get_by_role("button", name="Predict a second file").click()
@@ -104,7 +128,7 @@ def test_ten_samples_are_labelled_a_group_is_lassoed_and_the_labels_download(pag
     expect(page.get_by_text("learns from 16 labelled")).to_be_visible()
     drawn(page, "progress")
     settle(page)
-    labels = saved(page, "Save the labels")
+    labels = saved(page, "labels-csv")
     typed = labels[labels["origin"] == "typed"].set_index("id")["label"]
     assert len(typed) == 10 and dict(typed) == given | {suggested[0]: "'=unclear"}
     assert (labels["origin"] == "file").sum() == 6
@@ -121,7 +145,7 @@ def test_ten_samples_are_labelled_a_group_is_lassoed_and_the_labels_download(pag
     page.get_by_role("button", name="Label them").click()
     expect(page.get_by_text("learns from 16 labelled")).to_have_count(0)
     settle(page)
-    more = saved(page, "Save the labels")
+    more = saved(page, "labels-csv")
     lassoed = more["origin"] == "lasso"
     assert 50 < lassoed.sum() < 450 and set(more["label"][lassoed]) == {"benign"}
     assert more[~lassoed].reset_index(drop=True).equals(labels)
@@ -130,7 +154,7 @@ def test_ten_samples_are_labelled_a_group_is_lassoed_and_the_labels_download(pag
     expect(page.get_by_text("learns from 16 labelled")).to_be_visible()
     settle(page)
     page.get_by_role("tab", name="Predictions").click()
-    final = saved(page, "Save every sample's prediction").set_index("id")["final"]
+    final = saved(page, "predictions-csv").set_index("id")["final"]
     assert dict(final[suggested]) == dict(typed)
 
 
@@ -147,20 +171,55 @@ def test_a_saved_run_annotates_a_new_h5ad_file(page, tmp_path):
     page.locator("input[type=file]").set_input_files([tmp_path / "run.zip", tmp_path / "new.h5ad"])
     expect(page.get_by_text("For the 12 samples of new. D-A-WHA")).to_be_visible()
     page.keyboard.press("Escape")
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Annotated h5ad").first.click()
-    assert anndata.read_h5ad(download.value.path()).obs["final"].tolist() == as_table(new)["label"].tolist()
+    assert (
+        anndata.read_h5ad(download(page, "predictions-h5ad")).obs["final"].tolist() == as_table(new)["label"].tolist()
+    )
     page.get_by_role("tab", name="Markers").click()
-    expect(drawn(page, "markers")).to_contain_text("descriptive, not tested")
+    drawn(page, "volcano")
+    expect(page.get_by_text("These are the markers in made up")).to_be_visible()
+    expect(page.get_by_text("Your own gene sets")).to_have_count(0)
+
+
+def test_a_click_leads_from_a_sample_to_its_label_and_from_a_marker_to_its_values_and_pathways(page, tmp_path):
+    page.goto("/predict?data=golub&method=consensus&trial=yes")
+    drawn(page, "recall")
+    settle(page)
+    click_first_row(page, "predictions-shown")
+    card = page.get_by_role("dialog")
+    expect(drawn(page, "telling-features")).to_contain_text("What speaks for ALL against AML")
+    card.get_by_role("combobox").click()
+    page.get_by_role("option", name="ALL").click()
+    card.get_by_role("button", name="Label it").click()
+    expect(page.get_by_text("and yours from this page")).to_be_visible()
+
+    settle(page)
+    page.get_by_role("tab", name="Markers").click()
+    drawn(page, "volcano")
+    top = saved(page, "markers-csv").iloc[0]["feature"]
+    click_point(page, "markers", top)
+    expect(drawn(page, "feature-values")).to_contain_text("predicted ones are open")
+    drawn(page, "feature-map")
+    close_card(page)
+    page.get_by_role("combobox", name="Find a feature").fill("M27891")
+    page.get_by_role("option", name="M27891").click()
+    expect(card).to_contain_text("CST3")
+    close_card(page)
+
+    genes = saved(page, "markers-csv").query("`class` == 'AML' and symbol != ''")["symbol"]
+    (tmp_path / "own.gmt").write_text("\t".join(["**mine**", "", *genes[:12]]))
+    page.locator(".st-key-gmt input[type=file]").set_input_files(tmp_path / "own.gmt")
+    expect(page.locator(".st-key-chart-pathways")).to_contain_text("**mine**")
+    assert saved(page, "enrichment-csv")["set"].tolist() == ["**mine**"]
+    assert "own.gmt" in download(page, "report-html").read_text(encoding="utf-8")
 
 
 @pytest.mark.public_data
-def test_the_tutorial_s_link_leads_to_an_annotated_workbook(page):
+def test_the_tutorial_s_link_leads_to_a_contrast_and_a_workbook(page):
     page.goto(re.search(r"`(/predict\S+)`", (ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8"))[1])
     page.get_by_role("tab", name="Markers").click()
-    expect(drawn(page, "markers")).to_contain_text("MS4A1")
-    page.get_by_role("tab", name="Predictions").click()
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Excel").first.click()
-    table = pd.read_excel(download.value.path(), engine="calamine")
-    assert (table["final"].count(), table["known"].count()) == (2638, 45)
+    expect(drawn(page, "pathways")).to_contain_text("B cell receptor")
+    settle(page)
+    choose(page, "Against", "NK")
+    expect(page.get_by_text("B against NK", exact=True)).to_be_visible()
+    table = pd.read_excel(download(page, "predictions-xlsx"), engine="calamine")
+    assert (table["final"].count(), table["known"].count()) == (2638, 90)
