@@ -1,4 +1,4 @@
-"""What "label these next" gains over random picks. Writes its table into docs/predicting.md."""
+"""What "label these next" gains over random picks."""
 
 import numpy as np
 from scipy.stats import t
@@ -15,7 +15,7 @@ from engine.methods import METHODS
 from engine.prediction.calibration import Decisions
 from engine.prediction.suggestions import SHORT_LIST, label_next
 
-from .measuring import hardware, table, write_section
+from .measuring import hardware, table
 
 CASES = (("wdbc", "sml-svm"), ("simulated-pairs", "ssrvm"), ("yeast", "wfsam"))
 START, ROUNDS, REPEATS, POOL = 30, 4, 10, 400
@@ -71,7 +71,6 @@ def main() -> None:
         f"only. {hardware()}"
     )
     print(text)
-    write_section("predicting.md", "label-next", text)
 
 
 if __name__ == "__main__":

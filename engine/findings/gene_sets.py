@@ -3,6 +3,7 @@
 import functools
 import lzma
 import re
+import sys
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -50,7 +51,8 @@ def read_gmt(name: str, content: bytes) -> GeneSets:
                 f"{name}, line {number} is no gene set. In a GMT file each line has a set's name, a description and "
                 "its genes, with tabs between."
             )
-        genes = frozenset(cell.split(",")[0].upper() for cell in cells[2:] if cell)  # Enrichr adds weights: CD19,1.0
+        # Enrichr adds weights, as in CD19,1.0.
+        genes = frozenset(sys.intern(cell.split(",")[0].upper()) for cell in cells[2:] if cell)
         if sets.setdefault(cells[0], genes) != genes:
             raise HalflabelError(f"{name}, line {number} names the set {cells[0]} again, with other genes. Rename one.")
     if not any(sets.values()):

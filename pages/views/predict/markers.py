@@ -127,5 +127,5 @@ def _show_drivers(found: Prediction, name: str) -> None:
         if driving.driving.any():
             for column, chart in zip(st.columns(2, gap="medium"), (on_map, drivers_marker_chart(driving)), strict=True):
                 with column:
-                    show.chart(chart)
+                    show.chart(chart, on_click=FEATURE)
         text.heading("Markers of whole bags, by their means")

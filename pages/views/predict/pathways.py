@@ -1,5 +1,7 @@
 """The gene sets that hold a class's markers."""
 
+from collections.abc import Callable
+from functools import partial
 from weakref import WeakKeyDictionary
 
 import streamlit as st
@@ -27,12 +29,15 @@ def has_genes() -> bool:
     return _kind(session().dataset.fingerprint, session().dataset)[0]
 
 
-def chosen_sets() -> GeneSets | None:
-    """Those that were dropped for the open data, or else the bundled ones if they suit it."""
-    data = session().dataset
-    if own := session().choices.get("gene-sets", {}).get(data.feature_names):
-        return own
-    return gene_sets(GO_HUMAN) if _kind(data.fingerprint, data)[1] else None
+def _own_sets() -> GeneSets | None:
+    return session().choices.get("gene-sets", {}).get(session().dataset.feature_names)
+
+
+def chosen_sets() -> Callable[[], GeneSets] | None:
+    """Those that were dropped for the open data, or else the bundled ones if they suit it, which are read on a call."""
+    if own := _own_sets():
+        return lambda: own
+    return partial(gene_sets, GO_HUMAN) if _kind(session().dataset.fingerprint, session().dataset)[1] else None
 
 
 def enriched(data: Dataset, markers: Markers, sets: GeneSets) -> Enrichment:
@@ -46,7 +51,7 @@ def show_pathways(data: Dataset, markers: Markers, name: str) -> None:
         return
     left, right = st.columns([5, 3], gap="medium")
     with left, st.spinner("Looking for gene sets…"):
-        found = enriched(data, markers, sets) if (sets := chosen_sets()) else None
+        found = enriched(data, markers, sets()) if (sets := chosen_sets()) else None
         if found and (found.passing["class"] == name).any():
             show.chart(enrichment_chart(found, name))
         else:
@@ -57,6 +62,8 @@ def show_pathways(data: Dataset, markers: Markers, name: str) -> None:
         st.file_uploader("Your own gene sets (GMT)", key="gmt", on_change=_receive, max_upload_size=MOST_BYTES // 2**20)
         if problem := session().choices.pop("gene-sets-problem", ""):
             text.notice(problem, "error")
+        if (own := _own_sets()) and not st.session_state["gmt"]:  # the box empties when its tab is left
+            st.button(f"Stop using {text.code(own.source)}", on_click=_receive, type="tertiary", icon=":material/undo:")
         for sentence in found.sentences if found else ():
             text.caption(sentence)
 

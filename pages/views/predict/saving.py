@@ -6,7 +6,6 @@ from collections.abc import Callable
 import streamlit as st
 
 from engine.findings.enrichment import Enrichment
-from engine.findings.gene_sets import GO_HUMAN, gene_sets
 from engine.prediction.labelling import label_table
 from engine.prediction.predict import Prediction
 from engine.reporting.gsea import rnk_archive
@@ -67,9 +66,8 @@ def _findings(found: Prediction, offer: Callable[..., None]) -> None:
     contrast, sets = markers.chosen(found)[1], pathways.chosen_sets()
 
     def enriched() -> Enrichment:
-        return pathways.enriched(
-            found.classified.dataset, found.classified.markers(contrast), sets or gene_sets(GO_HUMAN)
-        )
+        assert sets
+        return pathways.enriched(found.classified.dataset, found.classified.markers(contrast), sets())
 
     text.heading("Findings")
     offer(

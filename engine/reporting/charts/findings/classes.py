@@ -80,6 +80,7 @@ def drivers_marker_chart(found: Drivers) -> Chart:
         y=list(range(len(rows))),
         orientation="h",
         marker_color=[VERMILION if effect > 0 else BLUE for effect in rows["effect"]],
+        customdata=rows["feature"].tolist(),
         hovertemplate="%{x:+.2f}<extra></extra>",
     )
     axis = {**named_axis(shown_names(rows).tolist(), 22), "range": [len(rows) - 0.5, -0.5]}

@@ -14,7 +14,7 @@ from ..predictions import MOST_CLASSES, MOST_SVG
 from ..style import BLUE, GREY, VERMILION, Chart, faint, figure, literal, named_axis
 
 NAMED = 4  # features on each side of the volcano
-MOST_SETS = 12
+MOST_DOTS, MOST_SETS = 3000, 12
 
 
 def marker_chart(found: Markers) -> Chart:
@@ -67,6 +67,8 @@ def volcano_chart(found: Markers, name: str) -> Chart:
     x = rows["log2_fold_change" if by_change else "effect"]
     dots = pd.DataFrame({"x": x, "y": -np.log10(rows["p"].clip(lower=1e-300)), "q": rows["q"]})
     dots = dots.assign(feature=rows["feature"], name=shown_names(rows)).dropna()
+    surest = dots.nlargest(MOST_DOTS, "y")  # the rest only fill the foot of the volcano
+    dots = pd.concat([surest, dots.drop(surest.index).sample(frac=1, random_state=0)[:MOST_DOTS]])
     passes = dots["q"] < SIGNIFICANT
     scatter = go.Scattergl if len(dots) > 2 * MOST_SVG else go.Scatter
     traces, named = [], []
@@ -105,6 +107,8 @@ def volcano_chart(found: Markers, name: str) -> Chart:
     caption = f"Coloured features have q below {SIGNIFICANT}: orange is higher in {name}, and blue lower."
     if not passes.any():
         caption = f"No feature has q below {SIGNIFICANT}. More labels could show what these cannot."
+    if len(rows) > 2 * MOST_DOTS:
+        caption += f" Past the {MOST_DOTS:,} surest, as many are drawn at random."
     return Chart("volcano", f"{name} against {found.rest_of(name)}", drawn, rows, caption)
 
 
