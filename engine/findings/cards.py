@@ -39,6 +39,7 @@ class SampleCard:
     # feature, name, support, value, and for each side (0, 1) mean_, and the quartiles low_ and high_.
     # Support above 0 speaks for the first side. The strongest few each way.
     features: pd.DataFrame
+    instances: str  # for a bag, a sentence on how many of its instances drive the class
 
 
 def titled(dataset: Dataset, number: int) -> str:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ..findings.cards import SampleCard, nearest_labelled, telling_features
+from ..findings.instances import driving_cut
 from .predict import Prediction
 
 MOST_CANDIDATES = 5
@@ -41,4 +42,17 @@ def sample_card(found: Prediction, sample: str, label: str = "") -> SampleCard:
         candidates=candidates[:MOST_CANDIDATES],
         nearest=nearest_labelled(training.dataset, training.embedding.points, place, label),
         features=telling_features(found.classified, training.asked, row, (first, second), label),
+        instances=_about_instances(found, place, (first, second)),
     )
+
+
+def _about_instances(found: Prediction, bag: int, sides: tuple[int, int]) -> str:
+    """A bag's means hide a small population, which is often what decides its class."""
+    training, scores = found.training, found.training.instance_scores
+    if scores is None:
+        return ""
+    column = training.dataset.positive if len(training.labels) == 2 else sides[0]
+    cut, inside, rest = driving_cut(found.classified, scores, column)
+    share, name = (scores[training.both.bags == bag, column] > cut).mean(), training.labels[column]
+    driving = f"Of its instances, {share:.1%} drive {name}: usually {inside:.1%} in {name}, and {rest:.1%} elsewhere. "
+    return f"{driving if inside else ''}The figure and the distances are of each bag's means."

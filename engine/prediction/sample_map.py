@@ -40,18 +40,19 @@ def map_of(dataset: Dataset, points: np.ndarray | None = None) -> Map:
 def instance_map(dataset: Dataset, wanted: np.ndarray) -> tuple[np.ndarray, Map]:
     """Some rows of a data set of bags, with enough of the `wanted` ones to be seen, and their map."""
     order = np.random.default_rng(0).permutation(len(wanted))
-    rows = np.union1d(order[:MOST_INSTANCES], order[wanted[order]][: MOST_INSTANCES // 10])
+    first = order[wanted[order]][: LANDMARKS // 5]
+    rows = np.r_[first, order[~np.isin(order, first)][:MOST_INSTANCES]]
     X = dataset.X[rows]
     finite = preprocess(X, np.arange(len(rows)), "none") if isinstance(X, np.ndarray) else X
-    return rows, Map(sample_map(embed(finite).points), "t-SNE")
+    return rows, Map(sample_map(embed(finite).points, len(first)), "t-SNE")
 
 
 @cached
-def sample_map(points: np.ndarray) -> np.ndarray:
-    """t-SNE of some of the samples; every other lies among its nearest three of those."""
+def sample_map(points: np.ndarray, first: int = 0) -> np.ndarray:
+    """t-SNE of the `first` few samples and some at random; every other lies among its nearest three of those."""
     if len(points) < FEWEST or points.shape[1] <= 2 or not np.ptp(points, axis=0).any():
         return np.pad(points[:, :2], [(0, 0), (0, max(0, 2 - points.shape[1]))])
-    landmarks = np.random.default_rng(0).permutation(len(points))[:LANDMARKS]
+    landmarks = np.r_[:first, first + np.random.default_rng(0).permutation(len(points) - first)][:LANDMARKS]
     progress.step(0.1)
     tsne = TSNE(perplexity=min(30, len(landmarks) / 4), max_iter=350, angle=0.8, random_state=0)
     places = tsne.fit_transform(points[landmarks])

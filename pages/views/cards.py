@@ -102,7 +102,7 @@ def _feature(
 
 def _sample(found: Prediction, card: SampleCard) -> None:
     yours = f" Your label is {card.known}." if card.known else ""
-    text.notice(f"Predicted: {card.sides[0]} ({card.status}).{yours}")
+    text.notice(f"Predicted: {card.sides[0]} ({card.status}).{yours} {card.instances}")
     left, right = st.columns([2, 3], gap="medium")
     with left:
         _ask(found, card)

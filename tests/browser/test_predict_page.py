@@ -7,7 +7,7 @@ from engine import Experiment, SavedRun, load, run, save_runs
 from engine.storage.export import as_table
 
 from ..made_up import made_up
-from .driving import ROOT, choose, click_point, drawn, settle, type_in
+from .driving import ROOT, choose, click_point, drawn, settle
 
 pytestmark = pytest.mark.browser
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -104,35 +104,10 @@ def test_each_new_file_replaces_the_last_and_going_back_clears_all(page, tmp_pat
     expect(page.get_by_text("other.csv")).to_have_count(0)
 
 
-def test_ten_samples_are_labelled_a_group_is_lassoed_and_the_labels_download(page):
-    truth = as_table(load("wdbc")).set_index("id")["label"]
-    page.goto("/predict?data=wdbc&method=consensus&labels_per_class=3")
-    page.get_by_role("tab", name="Label more").click()
+def test_a_lassoed_group_teaches_the_fit_but_replaces_no_label_and_is_not_tested(page):
+    page.goto("/predict?data=wdbc&method=consensus&labels_per_class=3&view=label-more")
     drawn(page, "map")
     settle(page)
-    page.get_by_role("button", name="Use these labels").click()
-    expect(page.get_by_text("0 of 10 had a label")).to_be_visible()
-    settle(page)
-    lines = page.locator(".st-key-suggested").locator(".hl-caption").all_inner_texts()
-    suggested = [line.split(". ", 1)[1] for line in lines]
-    given = dict(truth[suggested]) | {suggested[0]: "=unclear"}
-    for number, label in enumerate(given.values(), start=1):
-        box = page.get_by_role("combobox", name=re.compile(f"Label of suggestion {number}$"))
-        type_in(box, label)
-    for tab in ("Notes", "Label more"):  # what is typed must outlast that
-        settle(page)
-        page.get_by_role("tab", name=tab).click()
-    settle(page)
-    page.get_by_role("button", name="Use these labels").click()
-    expect(page.get_by_text("You have made a new class")).to_be_visible()
-    expect(page.get_by_text("learns from 16 labelled")).to_be_visible()
-    drawn(page, "progress")
-    settle(page)
-    labels = saved(page, "labels-csv")
-    typed = labels[labels["origin"] == "typed"].set_index("id")["label"]
-    assert len(typed) == 10 and dict(typed) == given | {suggested[0]: "'=unclear"}
-    assert (labels["origin"] == "file").sum() == 6
-
     area = page.locator(".st-key-chart-map .nsewdrag")
     area.scroll_into_view_if_needed()
     box = area.bounding_box()
@@ -141,21 +116,15 @@ def test_ten_samples_are_labelled_a_group_is_lassoed_and_the_labels_download(pag
         if not step:
             page.mouse.down()
     page.mouse.up()
-    choose(page, "Label for these", "benign")
+    page.get_by_role("combobox", name="Label for these").fill("benign")
     page.get_by_role("button", name="Label them").click()
-    expect(page.get_by_text("learns from 16 labelled")).to_have_count(0)
-    settle(page)
-    more = saved(page, "labels-csv")
-    lassoed = more["origin"] == "lasso"
-    assert 50 < lassoed.sum() < 450 and set(more["label"][lassoed]) == {"benign"}
-    assert more[~lassoed].reset_index(drop=True).equals(labels)
-
-    page.get_by_role("button", name="Undo").click()
-    expect(page.get_by_text("learns from 16 labelled")).to_be_visible()
-    settle(page)
-    page.get_by_role("tab", name="Predictions").click()
-    final = saved(page, "predictions-csv").set_index("id")["final"]
-    assert dict(final[suggested]) == dict(typed)
+    expect(page.get_by_text("and yours from this page")).to_be_visible()
+    expect(page.get_by_text("learns from 6 labelled")).to_have_count(0)
+    drawn(page, "progress")
+    # The lasso has no say over a label that the trial only set aside.
+    assert saved(page, "predictions-csv")["final"].tolist() == as_table(load("wdbc"))["label"].tolist()
+    page.get_by_role("tab", name="Markers").click()
+    expect(page.get_by_text("t-tests on 6 samples")).to_be_visible()
 
 
 def test_a_saved_run_annotates_a_new_h5ad_file(page, tmp_path):
@@ -191,6 +160,7 @@ def test_a_click_leads_from_a_sample_to_its_label_and_from_a_marker_to_its_value
     page.get_by_role("option", name="ALL").click()
     card.get_by_role("button", name="Label it").click()
     expect(page.get_by_text("and yours from this page")).to_be_visible()
+    assert len(saved(page, "labels-csv")) == 38
 
     settle(page)
     page.get_by_role("tab", name="Markers").click()

@@ -13,6 +13,7 @@ from engine.findings.instances import drivers
 from engine.findings.markers import Classified, effects, strongest
 from engine.findings.values import Values
 from engine.prediction.labelling import LabelEdit
+from engine.prediction.sample_card import sample_card
 from engine.reporting.charts.findings.markers import marker_chart
 from engine.reporting.gsea import class_rnk
 
@@ -121,3 +122,5 @@ def test_the_cells_that_drive_a_class_are_found_with_their_markers(rng):
     driving = drivers(found.classified, found.training.instance_scores)
     assert planted[driving.driving].mean() > 0.7 and driving.driving[planted].mean() > 0.7
     assert set(driving.markers["feature"][:2]) == {"m2", "m3"} and "high in m" in driving.sentence
+    card = sample_card(found, "p21")
+    assert float(card.instances.split()[3].rstrip("%")) == pytest.approx(100 * planted[owner == 21].mean(), abs=1)

@@ -1,5 +1,7 @@
 """What sets each class apart, and how sure that is."""
 
+from functools import partial
+
 import streamlit as st
 
 from engine.findings.cards import titled
@@ -94,9 +96,9 @@ def _choices(found: Prediction, name: str) -> None:
 
 def _table(markers: Markers, name: str, tested: bool) -> None:
     rows = strongest(markers.table[markers.table["class"] == name], LISTED, LISTED)
-    number = st.column_config.NumberColumn
+    number = partial(st.column_config.NumberColumn, width=70)
     columns = {
-        "feature": FEATURE.column("Feature", "markers", rows["feature"].tolist(), width=150),
+        "feature": FEATURE.column("Feature", "markers", rows["feature"].tolist(), width=230),
         "effect": number("Effect", format="%+.2f", help="The difference, in standard deviations."),
     }
     if tested:
@@ -105,7 +107,7 @@ def _table(markers: Markers, name: str, tested: bool) -> None:
             "q", format="%.2g", help="Of the features with a q this small, the share that may be false."
         )
     else:
-        columns |= {"mean": number("Mean", format="%.3g"), "mean_rest": number("In the others", format="%.3g")}
+        columns |= {"mean": number("Mean", format="%.3g"), "mean_rest": number("In others", format="%.3g")}
     shown = rows.assign(feature=shown_names(rows))[list(columns)]
     show.table(shown, "markers", save=False, column_config=columns, height=388, placeholder="")
     text.caption("The most raised come first, and the most lowered last. Click one to see its values.")

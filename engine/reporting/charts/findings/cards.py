@@ -28,7 +28,7 @@ def values_chart(card: FeatureCard) -> Chart:
         place = classes.index(name) + apart * (-0.21 if known else 0.21)
         colour = COLOURS[card.classes.index(name) % len(COLOURS)]
         traces += _box(rows, place, 0.36 if apart else 0.7, colour, bool(known), MOST_POINTS // len(boxes))
-    axis = {**named_axis(classes, 18), "range": [-0.55, len(classes) - 0.45]}
+    axis = {**named_axis(classes, 36 if len(classes) < 3 else 18), "range": [-0.55, len(classes) - 0.45]}
     drawn = figure(traces, y=card.unit or literal(card.title, 36), height=380, xaxis=axis, showlegend=False)
     caption = "Boxes hold the middle half of the samples."
     if apart:

@@ -57,7 +57,7 @@ def drivers_map_chart(found: Drivers, dataset: Dataset, rows: np.ndarray, where:
             text=[literal(bag, 40) for bag in part["bag"]],
             name=name,
             mode="markers",
-            marker={"color": colour, "size": float(np.clip(230 / np.sqrt(len(table)), 4, 9))},
+            marker={"color": colour, "size": float(np.clip(230 / np.sqrt(len(part) + 1), 4, 7))},
             hoverinfo="text",
         )
         for part, name, colour in (
@@ -69,7 +69,7 @@ def drivers_map_chart(found: Drivers, dataset: Dataset, rows: np.ndarray, where:
     drawn = figure(traces, height=360, xaxis=hidden, yaxis=hidden, legend={"itemsizing": "constant"})
     caption = f"Similar instances lie together ({where.name})."
     if len(rows) < len(found.driving):
-        caption += f" {len(rows):,} of the {len(found.driving):,} are drawn, with more than their share of the driving."
+        caption += f" {len(rows):,} of the {len(found.driving):,} are drawn, the driving ones first."
     return Chart("drivers-map", f"What drives {found.name}", drawn, table, caption)
 
 

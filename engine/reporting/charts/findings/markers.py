@@ -94,7 +94,7 @@ def volcano_chart(found: Markers, name: str) -> Chart:
         {
             "x": dot.x,
             "y": dot.y,
-            "text": literal(dot.name, 14),
+            "text": literal(dot.name, 22),
             "showarrow": False,
             "xanchor": "right" if dot.x > 0 else "left",
             "xshift": -5 if dot.x > 0 else 5,
