@@ -14,8 +14,8 @@ from numpy.random import Generator
 from ..tasks import Task
 
 POINTS = 240
-PATIENTS, CELLS_EACH = 90, 4
-FUNCTIONS = ("respiration", "DNA repair", "protein folding")
+PATIENTS, CELLS_EACH = 96, 4
+FUNCTIONS = ("DNA repair", "respiration", "protein folding")
 
 Drawn = tuple[np.ndarray, np.ndarray]
 
@@ -36,29 +36,40 @@ def crescents(rng: Generator, noise: float, count: int = POINTS) -> Drawn:
 
 
 def rings(rng: Generator, noise: float, count: int = POINTS) -> Drawn:
-    y, angle = _halves(count), 2 * np.pi * _along(rng, count)
+    y = (np.arange(count) % 3 == 0).astype(int)  # the inner ring is half as long
+    angle = np.zeros(count)
+    for ring in (0, 1):
+        angle[y == ring] = 2 * np.pi * _along(rng, (y == ring).sum())
     circle = np.column_stack([np.cos(angle), np.sin(angle)])
-    return np.where(y[:, None], 0.45, 1) * circle + rng.normal(0, 0.05 * noise, (count, 2)), y
-
-
-def continuum(rng: Generator, noise: float, count: int = POINTS) -> Drawn:
-    """One cloud with no gap, in which one class shades into the other."""
-    y = _halves(count)
-    return y[:, None] * [1.0, 0.3] + rng.normal(0, 0.5 * noise, (count, 2)), y
+    return np.where(y[:, None], 0.5, 1) * circle + rng.normal(0, 0.05 * noise, (count, 2)), y
 
 
 def split_clumps(rng: Generator, noise: float, count: int = POINTS) -> Drawn:
-    """Clumps that say nothing of the class: the border runs through each of them."""
-    X = rng.normal(0, 0.12 * noise, (count, 2)) + np.outer(np.arange(count) % 4, [1, 0])
-    return X, (X[:, 1] + rng.normal(0, 0.03 * noise, count) > 0).astype(int)
+    """Three batches that say nothing of the class: the border runs through each of them."""
+    X = rng.normal(0, 0.2 * noise, (count, 2)) + (np.arange(count) % 3)[:, None]
+    return X, (X[:, 1] > X[:, 0]).astype(int)
 
 
-def _patients(shape: Callable[[Generator, float, int], Drawn]) -> Callable[[Generator, float], Drawn]:
+def islands(rng: Generator, noise: float, count: int = POINTS) -> Drawn:
+    """Twelve tight clumps, with one class on the left and the other on the right."""
+    column, row = np.divmod(np.arange(count) % 12, 3)
+    centres = np.column_stack([column + 0.7 * (column > 1) + 0.25 * (row == 1), row + 0.3 * (column % 2)])
+    return centres + rng.normal(0, 0.11 * noise, (count, 2)), (column > 1).astype(int)
+
+
+def streaks(rng: Generator, noise: float, count: int = POINTS) -> Drawn:
+    """Two long clouds side by side, as when both markers rise with a cell's size."""
+    y = _halves(count)
+    size = rng.uniform(-1, 1, (count, 1))
+    return size + y[:, None] * [-0.3, 0.3] + rng.normal(0, 0.09 * noise, (count, 2)), y
+
+
+def _patients(shape: Callable[[Generator, float, int], Drawn], spread: float) -> Callable[[Generator, float], Drawn]:
     """Each point of `shape` becomes a patient, whose cells lie around it."""
 
     def draw(rng: Generator, noise: float) -> Drawn:
-        centres, y = shape(rng, noise, PATIENTS)
-        around = rng.normal(0, 0.09 * centres.std(), (PATIENTS, CELLS_EACH, 2))
+        centres, y = shape(rng, spread * noise, PATIENTS)
+        around = rng.normal(0, 0.035 * centres.std(axis=0), (PATIENTS, CELLS_EACH, 2))
         cells = centres[:, None] + around - around.mean(axis=1, keepdims=True)
         return cells.reshape(-1, 2), y.repeat(CELLS_EACH)
 
@@ -83,18 +94,18 @@ def _modules(rng: Generator, noise: float) -> Drawn:
     """Four clumps of genes in two conditions, four more conditions that are noise, and each gene's clump."""
     clump = np.arange(POINTS) % 4
     centres = np.array([[0, 0], [0.1, 1], [1, 0.1], [1.1, 1.1]])[clump]
-    return np.hstack([centres + rng.normal(0, 0.16 * noise, (POINTS, 2)), rng.normal(0, 0.08, (POINTS, 4))]), clump
+    return np.hstack([centres + rng.normal(0, 0.16 * noise, (POINTS, 2)), rng.normal(0, 0.24, (POINTS, 4))]), clump
 
 
 def modules(rng: Generator, noise: float) -> Drawn:
     """The genes of a clump share their functions."""
     X, clump = _modules(rng, noise)
-    return X, np.array([[1, 0, 0], [0, 1, 0], [0, 1, 1], [1, 0, 1]])[clump]
+    return X, np.array([[0, 0, 0], [0, 1, 1], [1, 1, 0], [1, 0, 1]])[clump]
 
 
 def scattered(rng: Generator, noise: float) -> Drawn:
     """The same clumps, with functions that ignore them."""
-    return _modules(rng, noise)[0], (rng.random((POINTS, len(FUNCTIONS))) < 0.15).astype(int)
+    return _modules(rng, noise)[0], (rng.random((POINTS, len(FUNCTIONS))) < 0.12).astype(int)
 
 
 @dataclass(frozen=True)
@@ -128,10 +139,10 @@ _GENES: dict[str, Any] = {"task": "multilabel", "unit": "gene", "feature": "cond
 SCENES = {
     "sim-crescents": Scene("two cell types in crescents", crescents),
     "sim-rings": Scene("one cell type around another", rings),
-    "sim-continuum": Scene("two cell types that overlap", continuum),
-    "sim-clumps": Scene("clumps that mix two cell types", split_clumps),
-    "sim-patients": Scene("patients in two chains", _patients(crescents), **_PATIENTS),
-    "sim-patients-mixed": Scene("patients that overlap", _patients(continuum), **_PATIENTS),
+    "sim-clumps": Scene("batches that mix two cell types", split_clumps),
+    "sim-streaks": Scene("two cell types in long streaks", streaks),
+    "sim-patients": Scene("patients in two rings", _patients(rings, 0.6), **_PATIENTS),
+    "sim-islands": Scene("patients in separate clumps", _patients(islands, 1.2), **_PATIENTS),
     "sim-few-genes": Scene("two telling genes among twelve", few_telling, **_TUMOURS),
     "sim-alike-genes": Scene("twelve genes that say the same", all_alike, **_TUMOURS),
     "sim-modules": Scene("gene modules that share functions", modules, **_GENES),

@@ -1,0 +1,1 @@
+"""Pictures of a method at work, made from the steps that its estimator reports."""
