@@ -1,4 +1,4 @@
-"""The pages and their addresses. Others name a page by its address: guide, data, run, compare or predict."""
+"""The pages and their addresses. Others name a page by its address, which is its key in ICONS."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,7 +9,14 @@ from streamlit.navigation.page import StreamlitPage
 from ..session import address
 
 FOLDER = Path(__file__).parents[1]
-ICONS = {"guide": "explore", "data": "table", "run": "play_circle", "compare": "compare_arrows", "predict": "label"}
+ICONS = {
+    "guide": "explore",
+    "playground": "animation",
+    "data": "table",
+    "run": "play_circle",
+    "compare": "compare_arrows",
+    "predict": "label",
+}
 
 
 def _page(name: str) -> StreamlitPage:

@@ -2,7 +2,9 @@ import pandas as pd
 import pytest
 
 from engine import load
+from engine.comparison.papers import PAPERS
 from engine.methods import METHODS
+from engine.playground.demos import demos_of
 from engine.storage.export import as_table
 
 from .driving import drawn, settle
@@ -15,30 +17,43 @@ CONTROLS = ", ".join(
 )
 
 
-def test_each_card_gives_a_verdict_a_curve_and_a_ranking(page):
+def test_next_walks_through_the_talk(page):
     page.goto("/")
-    expect(page.locator(".hl-opening")).to_contain_text("6 per class to catch up: 3 saved in each class")
-    expect(page.locator(".st-key-figure-savings")).to_be_in_viewport(ratio=1)
-    expect(page.locator(".hl-card")).to_have_count(5)
-    for method in list(METHODS.values())[:5]:
-        card = page.locator(f".st-key-card-{method.key}")
-        expect(card).to_contain_text(method.guide.question)
-        expect(card.get_by_role("button")).to_be_in_viewport(ratio=1)
-        card.get_by_role("button").click()
-        expect(page.locator(".hl-sentence")).to_contain_text(f"{method.name} is")
-        drawn(page, "curve")
-        for part in (".hl-verdict", ".st-key-figure-scores", ".st-key-figure-curve"):
-            expect(page.locator(part)).to_be_in_viewport(ratio=1)
-        assert page.get_by_test_id("stSidebar").locator(CONTROLS).filter(visible=True).count() in range(4, 7)
-        page.get_by_role("tab", name="Features").click()
-        drawn(page, "ranking")
-        page.get_by_role("link", name="Guide").click()
+    papers = list(METHODS.values())[:5]
+    expect(page.locator(".hl-card h3")).to_have_text([method.name for method in papers])
+    expect(page.get_by_role("tab", name="Drop your file")).to_be_in_viewport(ratio=1)
+    page.get_by_role("button", name="Start the ten-minute talk").click()
+    for method in papers:
+        for kind, title in (("helps", "the idea"), ("fails", "where it fails"), ("real", "on real data")):
+            expect(page.locator(".hl-slide")).to_contain_text(f"{method.name}: {title}")
+            if kind == "real":
+                expect(page.locator(".hl-lead")).to_contain_text("favourable case")
+                expect(page.locator(".hl-table.answers")).to_be_in_viewport(ratio=0.99)
+                drawn(page, "curve")
+            else:
+                expect(page.locator(".lesson")).to_contain_text(demos_of(method.key)[kind].says)
+                expect(page.locator(".says")).to_be_in_viewport(ratio=0.99)
+            settle(page)
+            page.keyboard.press("PageDown")
+    expect(page.locator(".hl-slide")).to_contain_text("What to take home")
+    settle(page)
+    page.get_by_role("button", name="Back").click()
+    expect(page.locator(".hl-slide")).to_contain_text(f"{papers[-1].name}: on real data")
+    expect(page.locator(".hl-gain")).to_be_visible()
+    settle(page)
+    page.get_by_role("button", name="Open it on Run").click()
+    expect(page.locator(".st-key-demo")).to_contain_text("favourable case")
+    drawn(page, "curve")
+    for part in (".hl-verdict", ".st-key-figure-scores", ".st-key-figure-curve"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+    assert page.get_by_test_id("stSidebar").locator(CONTROLS).filter(visible=True).count() in range(4, 7)
+    settle(page)
+    page.get_by_role("button", name="The paper's own experiment").click()
+    expect(page.get_by_role("tabpanel").filter(visible=True)).to_contain_text(PAPERS[papers[-1].key].about)
 
 
-def test_the_guide_explains_suggests_and_shows_both_traps(page):
+def test_the_guide_suggests_and_shows_both_traps(page):
     page.goto("/guide")
-    expect(page.locator(".hl-steps li")).to_have_text([s for method in METHODS.values() for s in method.guide.steps])
-
     page.get_by_role("tab", name="Which method").click()
     settle(page)
     page.get_by_text("One label for a group of rows").click()
@@ -57,7 +72,7 @@ def test_three_actions_take_a_file_to_a_table_of_answers(page, tmp_path):
     whole = as_table(load("wdbc"))
     whole.assign(label=whole["label"].where(whole.index % 20 == 0)).to_csv(tmp_path / "mine.csv", index=False)
     page.goto("/")
-    page.get_by_role("tab", name="Name my unlabelled samples").click()
+    page.get_by_role("tab", name="Drop your file").click()
     page.locator("input[type=file]").set_input_files(tmp_path / "mine.csv")
     with page.expect_download() as download:
         page.get_by_role("button", name="Save every sample's prediction").click()

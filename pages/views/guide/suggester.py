@@ -44,7 +44,7 @@ def suggest(task: Task, gaps: str) -> list[Method]:
 
 
 def show_suggester() -> None:
-    data = session().opened
+    data = session().dataset if session().opened else None
     questions, answer = st.columns(2, gap="large")
     with questions:
         open_task, open_gaps = (data.task, gaps_of(data)) if data else ("classes", "none")

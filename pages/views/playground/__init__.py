@@ -1,0 +1,1 @@
+"""The playground, wherever it is shown: on its own page, in the talk, and for a run."""

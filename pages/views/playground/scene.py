@@ -1,0 +1,75 @@
+"""A simulated scene with its controls. The words of the address say what it shows."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from engine.cache import digest
+from engine.errors import HalflabelError, plain
+from engine.methods import METHODS
+from engine.methods.parameters import Parameter, Value
+from engine.playground.setup import SCENE_KINDS, Setup
+
+from ...session.state import session
+from ...widgets import live
+
+
+def _slider(parameter: Parameter, value: Value) -> dict[str, Any]:
+    stops = sorted({*parameter.stops, *([] if isinstance(value, str) else [value])})  # a link may lie between two
+    options = [(str(option), parameter.show(option)) for option in [*parameter.words, *stops]]
+    value = next(option for option in [*parameter.words, *stops] if option == value)
+    return {
+        "name": parameter.name,
+        "label": parameter.label,
+        "help": parameter.help,
+        "options": options,
+        "value": str(value),
+    }
+
+
+def _choice(name: str, options: Mapping[str, str], value: str, keeps: list[str]) -> dict[str, Any]:
+    """`keeps` names the only words that outlast a change of it."""
+    return {"name": name, "label": name.capitalize(), "options": list(options.items()), "value": value, "keeps": keeps}
+
+
+def _controls(setup: Setup) -> dict[str, Any]:
+    methods = {key: method.name for key, method in METHODS.items()}
+    choices = [_choice("method", methods, setup.method.key, []), _choice("scene", SCENE_KINDS, setup.kind, ["method"])]
+    sliders = [_slider(*slider) for slider in setup.sliders]
+    if setup.experiment.labels_per_class:
+        each = len(setup.dataset.label_names) / setup.dataset.n_samples
+        sliders[0]["options"] = [(n, f"{n} ({1 - each * int(n):.0%} hidden)") for n, _ in sliders[0]["options"]]
+    return {"choices": choices, "sliders": sliders, "draw": setup.changes["draw"]}
+
+
+def show_scene(words: Mapping[str, str], on_change: Callable[[dict[str, str]], None], talk: bool = False) -> Setup:
+    """In the `talk` it has no controls, and only clicks on its points change it."""
+    state = session().choices.setdefault("playground", {"serial": 0, "problem": ""})
+
+    def hear(sent: Mapping[str, Any]) -> None:
+        state.update(serial=sent["serial"], problem="")
+        wanted = {str(name): str(word) for name, word in sent["words"].items()}
+        try:
+            Setup.of(wanted).film()
+            on_change(wanted)
+        except HalflabelError as error:  # the picture stays as it was
+            state["problem"] = plain(error)
+
+    setup, problem = Setup.of(words), state.pop("problem", "")
+    try:
+        film = setup.film()
+    except HalflabelError as error:
+        words = {"method": setup.method.key, "scene": setup.kind}
+        setup, problem = Setup.of(words), f"Part of this link could not be used. {plain(error)}"
+        film = setup.film()
+    data = {
+        "film": film,
+        "key": digest(words),
+        "story": f"{setup.method.key} {setup.kind}",
+        "words": dict(words),
+        "serial": state["serial"],
+        "lesson": f"Simulated {film['unit']}s. {setup.demo.says}",
+        "problem": problem,
+        **({"talk": True} if talk else _controls(setup)),
+    }
+    live.mount("playground", data, "playground", words=hear)
+    return setup

@@ -1,0 +1,27 @@
+// What the marks of the frame in view mean, and no others.
+
+import { cross, html, MARKS, shape, short, svg } from "./dom.js";
+
+const entry = (name, layer, ...paths) => html("li", {},
+  svg("svg", { viewBox: `-9 -9 ${2 + 16 * paths.length} 18`, width: `${paths.length * 1.15}em`, "aria-hidden": true },
+    svg("g", { class: layer }, paths.map(([kind, d], place) => svg("path", { class: kind, d, transform: `translate(${16 * place})` })))),
+  name);
+const both = (role, size) => [[`${role} no`, shape("0", size)], [`${role} yes`, shape("1", size)]];
+const STROKE = "M-8 3L8-3";
+
+export function legend(film, frame) {
+  const shaded = film.views[film.plain].region;
+  return [
+    entry(`known: ${short(film.names[0], 28)}`, "points", ["known no", shape("0", 6)]),
+    entry(`known: ${short(film.names[1], 28)}`, "points", ["known yes", shape("1", 6)]),
+    entry("label hidden", "points", ...both("hidden", 3.6)),
+    frame.instances && entry(`one ${film.unit}, with its cells`, "bag none", ["outline", shape("0", 7)]),
+    frame.labels && entry("labelled by the method", "points", ...both("given", 4.2)),
+    entry("wrong", "points", ["wrong", cross(4)]),
+    frame.groups.length > 0 && entry("cluster", "groups", ["none", "M-3-2H3V2H-3Z"]),
+    shaded && film.band && entry(film.bandName, "border", ["band", STROKE]),
+    shaded && frame.borders.length > 0 && entry(frame.borders_name, "borders", ["", STROKE]),
+    ...frame.marks.filter(({ rows }) => rows.length).map(({ name, kind }) => entry(name, "marks", [kind, MARKS[kind]])),
+    ...frame.links.filter(({ pairs }) => pairs.length).map(({ name, kind }) => entry(name, "links", [kind, STROKE])),
+  ].filter(Boolean);
+}
