@@ -5,6 +5,7 @@ rewrites the table in docs/performance.md. `memory` follows the server's memory 
 """
 
 import io
+import json
 import statistics
 import subprocess
 import sys
@@ -66,6 +67,17 @@ NEW_RESULT = """() => {
         return changed == 2 || ended && (changed == 1 || !find('[class*="st-key-job-"]'));
     };
 }"""
+# The verdict's words and the figures' numbers.
+IN_VIEW = """() => JSON.stringify([
+    document.querySelector(".hl-verdict")?.textContent,
+    ...[...document.querySelectorAll(".js-plotly-plot")].map(
+        plot => plot.querySelector(".trace") && plot.data.map(({x, y}) => [x?.bdata ?? x, y?.bdata ?? y])),
+])"""
+
+
+def earlier_result(wanted: str) -> str:
+    """A watch for the very verdict and figures that `IN_VIEW` once gave."""
+    return f"() => () => ({IN_VIEW})() == {json.dumps(wanted)}"
 
 
 @contextmanager
@@ -102,11 +114,13 @@ def time_sliders(page: Any, labels: list[str]) -> Laps:
     """The first slider to two new places and two others one stop aside. Then the last two moves are taken back."""
     laps, made = Laps(), []
     for label, stops in [(labels[0], 1), (labels[0], 1), *((label, 1) for label in labels[1:3])]:
+        before = page.evaluate(IN_VIEW)
         with stopwatch(page, NEW_RESULT, laps.new):
-            made.append((label, drag(page, label, stops)))
+            made.append((label, drag(page, label, stops), before))
         settle(page)
-    for label, stops in made[:-3:-1]:
-        with stopwatch(page, NEW_RESULT, laps.back):
+    for label, stops, before in made[:-3:-1]:
+        # Where the move changed nothing in view, only the server can tell that it was taken back.
+        with stopwatch(page, NEW_RESULT if before == page.evaluate(IN_VIEW) else earlier_result(before), laps.back):
             drag(page, label, -stops)
         settle(page)
     return laps
@@ -143,7 +157,16 @@ def slider_table(found: dict[str, tuple[Laps, Laps]], problems: list[str]) -> st
         if new > aim * old:
             problems.append(f"Moves ({kind}) take {new / old:.2f} of the release's time, and the aim is {aim:.2f}.")
     rows = [(METHODS[key].name, f"`{EXAMPLES[key][0]}`", *cells([key])) for key in found]
-    header = ("Method", "Data", f"New setting: {RELEASE}", "Now", "Ratio", f"Earlier setting: {RELEASE}", "Now", "Ratio")
+    header = (
+        "Method",
+        "Data",
+        f"New setting: {RELEASE}",
+        "Now",
+        "Ratio",
+        f"Earlier setting: {RELEASE}",
+        "Now",
+        "Ratio",
+    )
     return table(header, [*rows, ("All moves", "", *cells(list(found)))])
 
 

@@ -1,7 +1,9 @@
 import dataclasses
 import functools
+import json
 
 import numpy as np
+import plotly.graph_objects as go
 import pytest
 from scipy import sparse
 from sklearn.metrics import average_precision_score, confusion_matrix, f1_score
@@ -36,6 +38,7 @@ def test_every_figure_draws_and_names_stay_text(key, task):
     charts = {name: draw(result) for name, draw in figures_for(result).items()} | {"replay": replay_chart(result)}
     for name, chart in charts.items():
         assert (chart.key, bool(chart.figure.data), chart.numbers.empty) == (name, True, False)
+        go.Figure(json.loads(chart.json))  # raises on anything that a quick figure got wrong
         drawn = repr(chart.figure.to_plotly_json())
         assert "<script" not in drawn and "<img" not in drawn
 

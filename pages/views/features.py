@@ -11,9 +11,11 @@ from engine.reporting.charts.learning import feature_names, ranking_chart
 from ..session import jobs
 from ..session.drawn import Drawn
 from ..widgets import show, text
+from .cards import Click, open_feature, q_values
 from .keep import data_of
 from .stability import show_stability
 
+FEATURE = Click("ranking")
 SLOT = "shuffles"
 UNASKED_SECONDS = 60  # shuffles that would take longer wait for a click
 
@@ -27,11 +29,13 @@ def show_features(view: Drawn) -> None:
         level = _level(result, data) if data and result.complete else None
     chart, table = st.columns([5, 4], gap="medium")
     with chart:
-        show.chart(ranking_chart(result, data, level), about=show.about(result))
+        show.chart(ranking_chart(result, data, level), on_click=FEATURE if data else None, about=show.about(result))
     with table:
-        _table(result, data, level)
+        _table(result, data)
     if result.complete:
         show_stability(result)
+    if (feature := FEATURE.take()) is not None and data:
+        open_feature(data, feature)
 
 
 def _level(result: Result, data: Dataset) -> float | None:
@@ -59,17 +63,20 @@ def _level(result: Result, data: Dataset) -> float | None:
     return job.value
 
 
-def _table(result: Result, data: Dataset | None, level: float | None) -> None:
+def _table(result: Result, data: Dataset | None) -> None:
     ranking = result.tables["ranking"]
     names = feature_names(ranking["feature"], data)
     table = pd.DataFrame({"Rank": range(1, len(ranking) + 1), "Feature": names, "Score": ranking["score"]})
-    if level is not None:
-        table["Above"] = ranking["score"] > level
+    if data and (q := ranking["feature"].map(q_values(data))).notna().any():
+        table["q"] = q
     wanted = st.text_input("Find a feature", placeholder="Find a feature", label_visibility="collapsed").strip()
-    found = table[names.str.contains(wanted, case=False, regex=False)]
+    found = names.str.contains(wanted, case=False, regex=False)
+    about_q = "From a test of the feature between the classes, on all labels. Under 0.05 is unlikely to be chance."
     columns = {
-        "Rank": st.column_config.NumberColumn(width=50),
-        "Score": st.column_config.NumberColumn(format="%.3g", width=60),
-        "Above": st.column_config.CheckboxColumn(help="Above every score from shuffled labels", width=55),
+        "Rank": st.column_config.NumberColumn(width=45),
+        "Feature": FEATURE.column("Feature", "ranking", ranking["feature"][found].tolist(), width=160),
+        "Score": st.column_config.NumberColumn(format="%.3g", width=55),
+        "q": st.column_config.NumberColumn(format="%.2g", help=about_q, width=65),
     }
-    show.table(found, "ranking", show.about(result), height=340, column_config=columns)
+    show.table(table[found], "ranking", save=False, height=340, column_config=columns)
+    text.caption("Click a feature, here or in the figure, to see its values.")

@@ -1,11 +1,14 @@
 """A result on the Run page: the verdict, then tabs of which only the open one is drawn."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
+from html import escape
+from typing import Any
 
 import streamlit as st
 
 from engine.errors import plain
+from engine.evaluation.experiment import OPTIONS, Experiment
 from engine.evaluation.judging.words import hides_entries, unit_of
 from engine.evaluation.metrics import METRICS
 from engine.evaluation.result import Result
@@ -13,12 +16,13 @@ from engine.reporting.charts.figures import figures_for
 from engine.reporting.charts.replay import labels_to_follow, replay_chart
 from engine.reporting.charts.scores import metrics_table, model_meanings, scores_chart, tuning_table
 
-from ..session import address
+from ..session import address, running
 from ..session.drawn import MAIN, Drawn
-from ..widgets import controls, show, text
+from ..session.state import session
+from ..widgets import controls, live, show, text
 from .features import show_features
 from .keep import show_keep
-from .verdict import show_verdict
+from .verdict import show_verdict, verdict_parts
 
 MISTAKES = ("confusion", "per-label", "roc", "precision-recall")
 
@@ -79,14 +83,43 @@ def _overview(view: Drawn) -> None:
             "Each split tunes on its own known training labels, and leaves a setting only on clear evidence. "
             "A gain is the best other value's advantage there, ± its standard error. Move a slider to fix that setting."
         )
-    models, notes = st.columns(2, gap="medium")
-    with notes:
-        if lines := [*result.notes, *(note for note in result.data.notes if note not in result.data.cautions)]:
-            text.heading("Good to know")
-            text.bullets(map(plain, lines))
-    with models:
-        text.heading("Who is compared")
-        text.terms((result.models[model], meaning) for model, meaning in model_meanings(result).items())
+    _legend(result)
+    if not address.get("measure"):
+        live.recall(list(_earlier()))
+
+
+def _legend(result: Result) -> None:
+    """The models and the notes, as one element: the browser spends a millisecond on each with every move."""
+    meanings = model_meanings(result)
+    models = "".join(f"<p><b>{escape(name)}.</b> {escape(meanings[key])}</p>" for key, name in result.models.items())
+    notes = [*result.notes, *(note for note in result.data.notes if note not in result.data.cautions)]
+    items = "".join(f"<li>{escape(plain(note))}</li>" for note in notes)
+    known = f'<h3 class="hl-heading">Good to know</h3><ul class="hl-list">{items}</ul>' if notes else ""
+    st.html(
+        f'<div class="hl-pair"><div class="hl-terms"><h3 class="hl-heading">Who is compared</h3>{models}</div>'
+        f"<div>{known}</div></div>"
+    )
+
+
+def _earlier() -> Iterator[dict[str, Any]]:
+    """The kept results whose settings differ from the sliders' in one place: that slider, its value and their look."""
+    chosen = session().experiment
+    sliders, now = {**OPTIONS, **session().method.parameters}, _settings(chosen)
+    for view in running.kept():
+        then = _settings(view.result.experiment)
+        moved = [name for name in now | then if now.get(name) != then.get(name)]
+        if len(moved) == 1 and moved[0] in sliders and chosen.preset != "tuned" and view.charts.keys() >= {*MAIN}:
+            slider = sliders[moved[0]]
+            yield {
+                "label": slider.label,
+                "value": slider.show(then[slider.name]),
+                "verdict": verdict_parts(view.result, view.verdict),
+                "figures": {key: view.charts[key].json for key in MAIN},
+            }
+
+
+def _settings(experiment: Experiment) -> dict[str, Any]:
+    return {**experiment.to_json(), "settings": None, **experiment.values}
 
 
 def _replay(view: Drawn) -> None:

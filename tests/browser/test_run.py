@@ -1,20 +1,19 @@
 import re
-from pathlib import Path
 
 import pytest
 
 from engine import Experiment, load, run, verdict
 from engine.evaluation.experiment import OPTIONS
 from engine.methods import METHODS
-from engine.reporting.charts.replay import replay_chart
-from engine.reporting.charts.style import look
+from engine.reporting.charts.learning import curve_chart
 
-from .driving import choose, drawn, save, settle, slider
+from .driving import choose, drag, drawn, settle, slider
 
 expect = pytest.importorskip("playwright.sync_api").expect
 pytestmark = pytest.mark.browser
 
 MISSING = OPTIONS["missing"]
+EARLIEST, EARLIER = MISSING.stops[MISSING.stops.index(0.9) - 2 :][:2]
 QUICK = next(method for method in METHODS.values() if method.tasks[0] == "classes")
 
 
@@ -65,25 +64,49 @@ def test_a_first_look_comes_early_and_cancel_keeps_it(page):
     expect(page.locator(".hl-verdict mark")).to_contain_text("First look")
 
 
-def test_the_animation_plays_to_the_result_and_figures_save_in_colour(open_page):
-    method = next(method for method in METHODS.values() if method.replay == "pseudo-labels")
-    settings = {method.step_setting: 2}
-    page = open_page(color_scheme="dark")
-    page.goto(f"/run?data=wdbc&method={method.key}&missing=0.9&repeats=1&{method.step_setting}=2")
-    result = expect_result(page, "wdbc", Experiment(method.key, settings=settings, missing=0.9, repeats=1))
+def test_figures_stay_mounted_keep_their_zoom_and_an_earlier_result_needs_no_server(open_page):
+    page, passing = open_page(color_scheme="dark"), [True]
+
+    def relay(socket):
+        server = socket.connect_to_server()
+        socket.on_message(lambda message: passing[0] and server.send(message))
+
+    page.route_web_socket(re.compile("/stream"), relay)
+    page.goto(f"/run?data=wdbc&method={QUICK.key}&missing=0.9&repeats=2")
+    experiment = Experiment(QUICK.key, missing=0.9, repeats=2)
+    first = expect_result(page, "wdbc", experiment)
+    settle(page)
+    plot = drawn(page, "curve").locator(".hl-plot").element_handle()
+    text = "plot => getComputedStyle(plot.querySelector('.xtitle')).fill == getComputedStyle(plot).color"
+    assert plot.evaluate(text)
+
+    area = drawn(page, "curve").locator(".nsewdrag").bounding_box()
+    page.mouse.move(area["x"] + 20, area["y"] + 20)
+    page.mouse.down()
+    page.mouse.move(area["x"] + area["width"] / 2, area["y"] + area["height"] - 20, steps=3)
+    page.mouse.up()
+    page.wait_for_function("plot => plot.layout.xaxis.autorange === false", arg=plot)
+    zoom = plot.evaluate("plot => plot.layout.xaxis.range")
+
+    def expect_curve(result):
+        shown = "([plot, y]) => plot.isConnected && String(plot.data[1].y) == String(y)"
+        page.wait_for_function(shown, arg=[plot, list(curve_chart(result).figure.data[1].y)])
+
+    drag(page, MISSING.label, -1)
+    expect_curve(expect_result(page, "wdbc", experiment.changed({"missing": EARLIER})))
+    assert plot.evaluate("plot => plot.layout.xaxis.range") == zoom
+    page.mouse.dblclick(area["x"] + 30, area["y"] + 30)
+    page.wait_for_function("plot => plot.layout.xaxis.autorange", arg=plot)
     settle(page)
 
-    colour = "rgb({}, {}, {})".format(*bytes.fromhex(look(method.key).colour[1:]))
-    assert colour in Path(save(page, "curve", "SVG, One column").path()).read_text()
-    assert len(Path(save(page, "curve", "CSV").path()).read_text().splitlines()) == 1 + len(result.tables["curve"])
-
-    page.get_by_role("tab", name="Watch it learn").click()
-    settle(page)
-    drawn(page, "replay").locator(".updatemenu-button").click()
-    last = replay_chart(result).numbers.iloc[-1]
-    assert last["labelled"] > 0
-    counts = "{labelled:.0f} newly labelled, {right:.0f} right, {wrong:.0f} wrong".format(**last)
-    expect(drawn(page, "replay").locator(".gtitle")).to_contain_text(counts)
+    passing[0] = False
+    drag(page, MISSING.label, 1)
+    expect_curve(expect_result(page, "wdbc", experiment))
+    assert f"missing={EARLIER}" in page.url
+    passing[0] = True
+    drag(page, MISSING.label, -2)
+    expect_curve(expect_result(page, "wdbc", experiment.changed({"missing": EARLIEST})))
+    assert verdict(first).sentence not in page.locator(".hl-verdict").inner_text()
 
 
 def test_sessions_at_once_each_get_their_own_result(open_page):

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -17,12 +18,13 @@ from .style import (
     SCREEN_ONLY,
     VERMILION,
     Chart,
-    band,
     faint,
     figure,
     literal,
     look,
     named_axis,
+    quick_band,
+    quick_figure,
     score_axis,
     step_axis,
 )
@@ -50,47 +52,48 @@ def final_step(result: Result, split: int) -> float:
 def curve_chart(result: Result) -> Chart:
     method, metric = method_named(result.experiment.method), result.main_metric
     curve, style = result.tables["curve"], look(method.key)
-    by_step = curve.groupby("step")[metric].agg(mean="mean", sd="std", splits="size").fillna({"sd": 0.0})
-    by_split = dict(list(curve.groupby("split")))
-    shared: dict[str, Any] = {"mode": "lines+markers", "name": method.name, "hovertemplate": "%{x}: %{y:.3f}"}
-    marker = {**style.marker, "size": 8 if len(by_step) <= 20 else 4}
-    if (by_step["splits"] == len(by_split)).all():
-        mean, sd = by_step["mean"], by_step["sd"]
+    steps, columns = np.unique(curve["step"], return_inverse=True)
+    splits, rows = np.unique(curve["split"], return_inverse=True)
+    scores = np.full((len(splits), len(steps)), np.nan)
+    scores[rows, columns] = curve[metric]
+
+    def line(x: Any, y: Any, **options: Any) -> dict[str, Any]:
+        return {"type": "scatter", "x": np.asarray(x).tolist(), "y": np.asarray(y).tolist(), **options}
+
+    mode, marker = "lines+markers" if len(steps) <= 20 else "lines", {**style.marker, "size": 8}
+    own = {"mode": mode, "name": method.name, "marker": marker, "hovertemplate": "%{x}: %{y:.3f}"}
+    if len(curve) == scores.size:
+        mean, sd = scores.mean(axis=0), scores.std(axis=0, ddof=min(1, len(splits) - 1))
         traces = [
-            band(by_step.index, (mean - sd).clip(lower=0), (mean + sd).clip(upper=1), style.colour),
-            go.Scatter(x=by_step.index, y=mean, line=style.line, marker=marker, **shared),
+            quick_band(steps, np.maximum(mean - sd, 0), np.minimum(mean + sd, 1), style.colour),
+            line(steps, mean, line=style.line, **own),
         ]
         caption = "The test score at each step. The band is one standard deviation over the splits."
     else:  # a mean over ever fewer splits would rise or fall with which ones are left
-        line = {**style.line, "width": 1.2}
+        thin = {**style.line, "width": 1.2}
         traces = [
-            go.Scatter(
-                x=subset["step"], y=subset[metric], line=line, marker=marker, showlegend=bool(split == 0), **shared
-            )
-            for split, subset in by_split.items()
+            line(steps[~np.isnan(row)], row[~np.isnan(row)], line=thin, showlegend=number == 0, **own)
+            for number, row in enumerate(scores)
         ]
         caption = "The test score at each step. The splits took different steps, so each has its own line."
 
     plain = [model for model in ("linear", "standard") if model in result.models]
-    steps = by_step.index.to_series()
-    ends = [steps.min(), steps.max()] if len(steps) > 1 else [steps.min() - 0.5, steps.min() + 0.5]
-    for model in ("labelled-only", max(plain, key=lambda model: result.per_split(model).mean())):
-        level, line = result.per_split(model).mean(), look(model).line
-        name = literal(result.models[model])
-        traces.append(go.Scatter(x=ends, y=[level] * 2, mode="lines", line=line, name=name, hovertemplate="%{y:.3f}"))
+    levels = {model: result.per_split(model).mean() for model in ("labelled-only", *plain)}
+    ends = steps[[0, -1]] if len(steps) > 1 else steps[0] + np.array([-0.5, 0.5])
+    for model in ("labelled-only", max(plain, key=levels.__getitem__)):
+        level = {"mode": "lines", "line": look(model).line, "hovertemplate": "%{y:.3f}"}
+        traces.append(line(ends, [levels[model]] * 2, name=literal(result.models[model]), **level))
 
     shapes = []
-    if len(finals := {final_step(result, split) for split in by_split}) == 1 and max(finals) < steps.max():
+    if len(finals := {final_step(result, split) for split in splits}) == 1 and max(finals) < steps[-1]:
         at = {"x0": max(finals), "x1": max(finals), "y0": 0, "y1": 1, "yref": "paper"}
         shapes.append({"type": "line", **at, "name": SCREEN_ONLY, "line": {"color": GREY, "width": 1.5}})
         caption += " The upright line is the setting in use."
-    drawn = figure(
+    drawn = quick_figure(
         traces,
-        method.step_name,
-        METRICS[metric].name,
-        280,
-        xaxis=step_axis(steps),
-        yaxis=score_axis(traces),
+        height=280,
+        xaxis={"title": {"text": method.step_name}, "automargin": False, **step_axis(steps)},
+        yaxis={"title": {"text": METRICS[metric].name}, **score_axis(traces)},
         shapes=shapes,
         margin={**ROOMY, "t": 68},
     )
@@ -199,6 +202,7 @@ def ranking_chart(result: Result, dataset: Dataset | None = None, level: float |
         ranking = ranking.assign(above_shuffled=ranking["score"] > level)
     top, colour = ranking.head(TOP_FEATURES), look(method.key).colour
     names = feature_names(top["feature"], dataset).tolist()
+    reach = max((top["score"] + top["sd"]).max(), level or 0)
     bars = go.Bar(
         x=top["score"],
         y=list(range(len(top))),
@@ -213,9 +217,10 @@ def ranking_chart(result: Result, dataset: Dataset | None = None, level: float |
         [bars],
         "Score",
         height=360,
-        yaxis={**named_axis(names, 30), "autorange": "reversed"},
+        xaxis={"range": [min(0, top["score"].min()), 1.05 * reach or 1]},
+        yaxis={**named_axis(names, 24), "autorange": "reversed"},
         margin={"l": 10, "r": 28, "t": 26, "b": 10},
-        **({} if level is None else _shuffled_mark(level, top["score"].max())),
+        **({} if level is None else _shuffled_mark(level, reach)),
     )
     caption = (
         f"The best {len(top)} of {len(ranking):,}. {method.ranking_title}. Whiskers are one standard deviation over "
@@ -224,18 +229,11 @@ def ranking_chart(result: Result, dataset: Dataset | None = None, level: float |
     return Chart("ranking", "Which features matter most?", drawn, ranking, caption)
 
 
-def _shuffled_mark(level: float, best: float) -> dict[str, Any]:
+def _shuffled_mark(level: float, reach: float) -> dict[str, Any]:
     line = {"type": "line", "x0": level, "x1": level, "y0": 0, "y1": 1, "yref": "paper"}
-    words = {
-        "x": level,
-        "y": 1,
-        "yref": "paper",
-        "yanchor": "bottom",
-        "xanchor": "right" if level > best / 2 else "left",
-    }
+    side = "right" if level > reach / 2 else "left"
+    words = {"x": level, "y": 1, "yref": "paper", "yanchor": "bottom", "xanchor": side}
     return {
         "shapes": [{**line, "line": {"color": VERMILION, "width": 2, "dash": "dash"}}],
-        "annotations": [
-            {**words, "text": "Best with shuffled labels", "font": {"color": VERMILION}, "showarrow": False}
-        ],
+        "annotations": [{**words, "text": "Shuffled labels", "font": {"color": VERMILION}, "showarrow": False}],
     }

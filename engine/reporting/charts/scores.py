@@ -1,14 +1,14 @@
 """The scores beside their baselines: as a figure and as tables."""
 
+import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from ...evaluation import own_models
 from ...evaluation.metrics import METRICS
 from ...evaluation.result import Result
 from ...methods import method_named
 from ...methods.baselines import MEANINGS
-from .style import ROOMY, Chart, figure, literal, look, named_axis
+from .style import ROOMY, Chart, literal, look, named_axis, quick_figure
 
 GLOSSES = {"labelled-only": "<br><i>its plain version</i>", "no-skill": "<br><i>guessing</i>"}
 REASONS = {
@@ -81,39 +81,38 @@ def scores_chart(result: Result, measure: str | None = None) -> Chart:
     measure, metrics = measure or result.main_metric, result.tables["metrics"]
     metric, numbers = METRICS[measure], metrics[metrics["metric"] == measure]
     models = list(result.models)
-    means = numbers.groupby("model")["value"].mean().reindex(models)
-    bars = go.Bar(
-        x=means,
-        y=list(range(len(models))),
-        orientation="h",
-        width=0.62,
-        marker={
+    rows, values = [models.index(model) for model in numbers["model"]], numbers["value"].to_numpy()
+    means = [float(np.nanmean(values[np.equal(rows, row)])) for row in range(len(models))]
+    places, low, high = list(range(len(models))), min(0.0, np.nanmin(values)), max(1.0, np.nanmax(values))
+    bars = {
+        "type": "bar",
+        "x": means,
+        "y": places,
+        "orientation": "h",
+        "width": 0.62,
+        "marker": {
             "color": [look(model, result.experiment.method).colour for model in models],
             "opacity": [0.9 if model == "method" else 0.5 for model in models],
         },
-        hovertemplate="mean %{x:.3f}<extra></extra>",
-    )
-    dots = go.Scatter(
-        x=numbers["value"],
-        y=[models.index(model) for model in numbers["model"]],
-        mode="markers",
-        marker={"color": "white", "size": 7, "line": {"color": "#1C2530", "width": 1.2}},
-        cliponaxis=False,
-        hovertemplate="one split: %{x:.3f}<extra></extra>",
-    )
-    beside = {"x": 1, "xref": "paper", "xanchor": "left", "xshift": 6, "showarrow": False}
-    notes = [{**beside, "y": row, "text": f"<b>{mean:.3f}</b>"} for row, mean in enumerate(means)]
-    a_share = numbers["value"].between(0, 1).all()
+        "hovertemplate": "mean %{x:.3f}<extra></extra>",
+    }
+    free = {"type": "scatter", "cliponaxis": False}
+    marker = {"color": "white", "size": 7, "line": {"color": "#1C2530", "width": 1.2}}
+    dots = {"x": values.tolist(), "y": rows, "marker": marker, "hovertemplate": "one split: %{x:.3f}<extra></extra>"}
+    words = {"x": [high] * len(models), "y": places, "text": [f"\u2003<b>{mean:.3f}</b>" for mean in means]}
     names = [literal(name, 28) + GLOSSES.get(model, "") for model, name in result.models.items()]
-    drawn = figure(
-        [bars, dots],
-        x=f"{metric.name} ({'higher' if metric.higher_is_better else 'lower'} is better)",
-        height=max(280, 36 * len(result.models) + 60),
-        xaxis={"fixedrange": True, **({"range": [0, 1], "dtick": 0.25} if a_share else {})},
-        yaxis={**named_axis(names), "ticktext": names, "autorange": "reversed", "fixedrange": True},
-        annotations=notes,
+    title = {"text": f"{metric.name} ({'higher' if metric.higher_is_better else 'lower'} is better)"}
+    drawn = quick_figure(
+        [
+            bars,
+            {**free, **dots, "mode": "markers"},
+            {**free, **words, "mode": "text", "textposition": "middle right", "hoverinfo": "skip"},
+        ],
+        height=max(280, 36 * len(models) + 60),
+        xaxis={"title": title, "range": [low, high], "nticks": 6, "fixedrange": True, "automargin": False},
+        yaxis={**named_axis(names), "ticktext": names, "range": [len(models) - 0.5, -0.5], "fixedrange": True},
         showlegend=False,
-        margin={**ROOMY, "l": 150, "r": 76},
+        margin={**ROOMY, "l": 150, "r": 56},
     )
     caption = f"{metric.meaning} Each dot is one test on labels that the models never saw."
     return Chart("scores", "How well does it predict?", drawn, numbers, caption)

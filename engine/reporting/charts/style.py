@@ -148,20 +148,25 @@ def faint(colour: str, opacity: float = 0.16) -> str:
 
 def band(x: Any, low: Any, high: Any, colour: str, **options: Any) -> go.Scatter:
     """The shaded area between two curves."""
+    return go.Scatter(quick_band(x, low, high, colour), **options)
+
+
+def quick_band(x: Any, low: Any, high: Any, colour: str) -> dict[str, Any]:
     x, low, high = np.asarray(x), np.asarray(low), np.asarray(high)
-    shape = {"x": np.r_[x, x[::-1]], "y": np.r_[high, low[::-1]], "fill": "toself", "fillcolor": faint(colour)}
-    return go.Scatter(**shape, mode="none", hoverinfo="skip", showlegend=False, **options)
+    outline = {"x": np.r_[x, x[::-1]].tolist(), "y": np.r_[high, low[::-1]].tolist()}
+    shade = {"mode": "none", "fill": "toself", "fillcolor": faint(colour), "hoverinfo": "skip", "showlegend": False}
+    return {"type": "scatter", **outline, **shade}
 
 
-def step_axis(steps: pd.Series) -> dict[str, Any]:
+def step_axis(steps: pd.Series | np.ndarray) -> dict[str, Any]:
     if (steps % 1 != 0).any():
         return {"tickformat": ".0%"}
     return {"showgrid": False, **({"dtick": 1} if steps.max() <= 12 else {})}
 
 
-def score_axis(traces: Sequence[go.Scatter]) -> dict[str, Any]:
+def score_axis(traces: Sequence[Any]) -> dict[str, Any]:
     """A range for scores that are all equal: Plotly would draw an accuracy of 1 on an axis from 0 to 2."""
-    values = np.concatenate([np.zeros(0), *(np.asarray(trace.y, float) for trace in traces)])
+    values = np.concatenate([np.zeros(0), *(np.asarray(trace["y"], float) for trace in traces)])
     values = values[np.isfinite(values)]
     return {"range": [values[0] - 0.1, values[0] + 0.02]} if len(values) and np.ptp(values) < 1e-9 else {}
 
@@ -172,6 +177,14 @@ def figure(traces: Sequence[Any] = (), x: str = "", y: str = "", height: int = 3
     layout["yaxis"] = {"title": {"text": y}, **layout.get("yaxis", {})}
     margin = {"l": 10, "r": 28, "t": 10, "b": 10}
     return go.Figure(list(traces), {"template": TEMPLATE, "height": height, "margin": margin, **layout})
+
+
+def quick_figure(traces: Sequence[dict[str, Any]], **layout: Any) -> go.Figure:
+    """For a figure that a slider waits for: plain lists and dictionaries, exactly as plotly.js reads them.
+
+    Plotly's checks would take most of its time, so the tests make them.
+    """
+    return go.Figure({"data": list(traces), "layout": {"template": TEMPLATE, **layout}}, _validate=False)
 
 
 def toolbar(name: str) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 The scripts beside this file, and plotly.js from the installed package, are served by `ROUTE`.
 """
 
+import time
 from collections.abc import Callable
 from functools import partial
 from importlib.resources import files
@@ -50,6 +51,14 @@ def mount(key: str, data: dict[str, Any], folder: str = "", **listeners: Callabl
     css = (_FOLDER / folder / "main.css").read_text("utf-8") if folder else None
     component = st.components.v2.component(f"live_{folder or 'chart'}", js=js, css=css, isolate_styles=bool(folder))
     component(key=key, data={**data, "events": list(heard)}, **callbacks)
+
+
+def recall(earlier: list[dict[str, Any]]) -> None:
+    """Give recall.js the earlier results that one slider leads back to. Call it after their verdict and figures."""
+    js = _LOADER.format(version=_VERSION, script="recall.js")
+    # With the time it differs at each redraw, so the script always hears that the server has answered.
+    data = {"earlier": earlier, "time": time.time()}
+    st.components.v2.component("live_recall", js=js, isolate_styles=False)(key="recall", data=data)
 
 
 def _tell(key: str, event: str, listener: Callable[[Any], None]) -> None:
