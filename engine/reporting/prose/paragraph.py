@@ -15,6 +15,7 @@ from ...prediction.labelling import PAGE_LABELS
 
 _SCALINGS = {
     "auto": "Features were standardised (or scaled to 0–1 if most values were zero) on the training part alone.",
+    "by-unit": "Features were centred (or standardised if few, or in mixed units) on the training part alone.",
     "standard": "Features were standardised on the training part alone.",
     "range": "Features were scaled to 0–1 on the training part alone.",
     "none": "The method used the features unscaled.",
