@@ -8,6 +8,7 @@ from ...evaluation.metrics import METRICS
 from ...evaluation.result import Result
 from ...methods import method_named
 from ...methods.baselines import MEANINGS
+from ...storage.migrations import in_words
 from .style import ROOMY, Chart, literal, look, named_axis, quick_figure
 
 GLOSSES = {"labelled-only": "<br><i>its plain version</i>", "no-skill": "<br><i>guessing</i>"}
@@ -56,7 +57,7 @@ def tuning_table(result: Result) -> pd.DataFrame:
     for (name, start, chosen, reason), subset in result.tables["tuning"].groupby(
         ["setting", "start", "chosen", "reason"], sort=False
     ):
-        label, (first, last) = method.in_words(name, [start, chosen])
+        label, (first, last) = in_words(method, name, [start, chosen])
         gain = f"{subset['gain'].mean():+.3f} ± {subset['error'].mean():.3f}".replace("-", "−")
         evidence = "" if not subset["error"].any() else f" (gain {gain})" if chosen != start else f" (best gain {gain})"
         rows.append(

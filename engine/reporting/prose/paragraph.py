@@ -12,6 +12,7 @@ from ...methods.baselines import BASELINES
 from ...methods.method import Method
 from ...methods.parameters import Value
 from ...prediction.labelling import PAGE_LABELS
+from ...storage.migrations import in_words
 
 _SCALINGS = {
     "auto": "Features were standardised (or scaled to 0–1 if most values were zero) on the training part alone.",
@@ -63,7 +64,7 @@ def _proteins(result: Result) -> str:
 
 
 def _in_words(method: Method, name: str, values: Iterable[Value]) -> str:
-    label, shown = method.in_words(name, values)
+    label, shown = in_words(method, name, values)
     return f"{_lowered(label)}: {' or '.join(shown)}"
 
 

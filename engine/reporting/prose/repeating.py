@@ -26,10 +26,11 @@ def _has_users_models(result: Result) -> bool:
 
 def caveats(result: Result) -> list[str]:
     """Why repeating this result today might give other numbers."""
-    today, notes = _experiment(result).values, []
+    experiment = _experiment(result)
+    today, notes = experiment.values, []
     if lost := [f"{name}={value}" for name, value in result.values.items() if today.get(name) != value]:
         notes.append(f"This release cannot run with {', '.join(lost)}, as the saved run did.")
-    if added := [name for name in today if name not in result.values]:
+    if added := [name for name in today if name not in (*result.values, *experiment.settings)]:
         notes.append(f"The method has gained settings since, which take their defaults: {', '.join(added)}.")
     if (then := result.versions.get("halflabel")) != __version__:
         notes.append(f"The run was made with Halflabel {then}, and this is {__version__}, so numbers may differ.")
