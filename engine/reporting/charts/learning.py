@@ -100,12 +100,8 @@ def curve_chart(result: Result) -> Chart:
     return Chart("curve", "Does each step help?", drawn, curve, caption)
 
 
-def _outcome_bars(counts: pd.DataFrame, places: Any) -> list[go.Bar]:
-    return [
-        go.Bar(x=places, y=counts[name], name=name, marker=marker, hovertemplate="%{y:,.0f}")
-        for name, marker in OUTCOMES.items()
-        if counts[name].any()
-    ]
+def _outcomes(counts: pd.DataFrame) -> list[dict[str, Any]]:
+    return [{"name": name, "marker": marker} for name, marker in OUTCOMES.items() if counts[name].any()]
 
 
 def _share_right(counts: pd.DataFrame) -> str:
@@ -121,7 +117,7 @@ def pseudo_labels_chart(result: Result) -> Chart:
     counts = pd.DataFrame({"Right": rounds["right"], "Wrong": rounds["wrong"]})
     counts["Truth unknown"] = (rounds["added"] - rounds["right"] - rounds["wrong"]).round(6)
     drawn = figure(
-        _outcome_bars(counts, counts.index),
+        [go.Bar(bar, x=counts.index, y=counts[bar["name"]], hovertemplate="%{y:,.0f}") for bar in _outcomes(counts)],
         method_named(result.experiment.method).step_name,
         "Labels added, per split",
         300,
@@ -141,9 +137,10 @@ def filled_chart(result: Result) -> Chart:
     )
     shown = counts.head(MOST_LABELS)
     drawn = figure(
-        _outcome_bars(shown, list(range(len(shown)))),
-        y="Gaps filled, per split",
-        xaxis=named_axis(shown.index, 18),
+        [go.Bar(bar, x=shown[bar["name"]], orientation="h", hovertemplate="%{x:,.0f}") for bar in _outcomes(shown)],
+        "Gaps filled, per split",
+        height=max(300, 19 * len(shown) + 100),
+        yaxis={**named_axis(shown.index), "range": [len(shown) - 0.5, -0.5]},
         barmode="stack",
         showlegend=True,
         legend={"traceorder": "normal"},
@@ -181,7 +178,10 @@ def members_chart(result: Result) -> Chart:
                 hovertemplate="accuracy %{y:.3f}, diversity %{x:.3f}",
             )
         )
-    drawn = figure(traces, "Diversity: how differently it errs from the others", "Accuracy on training samples")
+    low, high = spots["diversity"].min(), spots["diversity"].max()
+    room = 0.2 * (high - low) or 0.1  # for the numbers beside the marks
+    x, y = "Diversity: how differently it errs from the others", "Accuracy on training samples"
+    drawn = figure(traces, x, y, xaxis={"range": [low - room, high + room]})
     caption = (
         "Each mark is a small model of the first split, or as many as its number says. Those towards the top right "
         "are accurate and varied."

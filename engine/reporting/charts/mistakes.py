@@ -24,7 +24,7 @@ def confusion_chart(result: Result) -> Chart:
         z=shares,
         text=counts,
         texttemplate="%{text}" if len(labels) <= 12 else "",
-        textfont={"size": 16, "color": "#1C2530"},
+        textfont={"size": 16 if len(labels) <= 6 else 12, "color": "#1C2530"},
         hovertemplate="%{y} predicted as %{x}: %{text} times, %{z:.0%}<extra></extra>",
         colorscale=SHADES,
         zmin=0,
@@ -34,7 +34,7 @@ def confusion_chart(result: Result) -> Chart:
         ygap=2,
     )
     axis = named_axis(labels, 18)
-    height = 320 if len(labels) <= 12 else 520
+    height = 320 if len(labels) <= 6 else min(160 + 24 * len(labels), 900)
     drawn = figure([cells], "Predicted", "True", height, xaxis=axis, yaxis={**axis, "autorange": "reversed"})
     true, predicted = np.indices(counts.shape).reshape(2, -1)
     numbers = pd.DataFrame({"true": np.take(labels, true), "predicted": np.take(labels, predicted)})

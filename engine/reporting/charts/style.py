@@ -42,7 +42,8 @@ TEMPLATE = {
         "font": {"family": '"Source Sans", "Source Sans Pro", system-ui, sans-serif', "size": 14},
         "colorway": PALETTE,
         "colorscale": {"sequential": SHADES},
-        "xaxis": _AXIS,
+        # Long names lean to the left, where there is room. By default Plotly drops one that crosses the edge.
+        "xaxis": {**_AXIS, "autotickangles": [0, -35, -90], "ticklabeloverflow": "allow"},
         "yaxis": _AXIS,
         "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"},
         "hoverlabel": {"namelength": -1},
@@ -138,7 +139,10 @@ def literal(text: object, limit: int | None = None) -> str:
 
 def named_axis(names: Sequence[object], limit: int = 28) -> dict[str, Any]:
     """An axis that shows `names` at 0, 1, 2…, so that numeric IDs and names that are cut alike stay apart."""
-    return {"tickvals": list(range(len(names))), "ticktext": [literal(n, limit) for n in names], "showgrid": False}
+    axis = {"tickvals": list(range(len(names))), "ticktext": [literal(n, limit) for n in names], "showgrid": False}
+    # These aliases match no label. They carry the names that were cut, for a saved figure that has room for them.
+    whole = {f"whole {place}": literal(name, 70) for place, name in enumerate(names) if len(str(name)) > limit}
+    return {**axis, "labelalias": whole} if whole else axis
 
 
 def faint(colour: str, opacity: float = 0.16) -> str:

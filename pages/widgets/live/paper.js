@@ -8,8 +8,18 @@ const PIXELS_PER_MM = 144 / 25.4; // a pixel is half a point, so the screen's 14
 const DOTS_PER_MM = 300 / 25.4;
 const MOST_VECTOR_POINTS = 20_000;
 const FONT = "Arial, Helvetica, sans-serif";
+const LETTER_WIDTH = 7.5; // pixels, on average
 const PAD = 6;
 const SVG = "http://www.w3.org/2000/svg";
+
+/** Gives back the names that `named_axis` cut for the screen, as far as they leave room for the plot. */
+function withWholeNames(axis, room) {
+  const whole = (text, place) => {
+    const name = axis.labelalias?.[`whole ${place}`];
+    return name && text.endsWith("…") && name.length * LETTER_WIDTH <= room ? name : text;
+  };
+  return axis?.ticktext?.map ? { ...axis, ticktext: axis.ticktext.map(whole) } : (axis ?? {});
+}
 
 function forPrint(json, width) {
   const { data, layout } = JSON.parse(json);
@@ -19,6 +29,7 @@ function forPrint(json, width) {
     layout: {
       ...layout,
       width,
+      yaxis: withWholeNames(layout.yaxis, 0.55 * width),
       font: { ...layout.font, family: FONT, color: "black" },
       paper_bgcolor: "white",
       plot_bgcolor: "white",
@@ -53,10 +64,10 @@ async function drawing(json, width) {
     const corner = plot.getBoundingClientRect();
     const texts = [...plot.querySelectorAll("text")].map((text) => text.getBoundingClientRect());
     const seen = texts.filter((box) => box.width);
-    const left = Math.min(0, ...seen.map((box) => box.left - corner.left));
-    const right = Math.max(width, ...seen.map((box) => box.right - corner.left));
+    const left = Math.min(0, ...seen.map((box) => box.left - corner.left - PAD));
+    const right = Math.max(width, ...seen.map((box) => box.right - corner.left + PAD));
     const top = Math.min(0, ...seen.map((box) => box.top - corner.top));
-    const bottom = Math.max(height, ...seen.map((box) => box.bottom - corner.top));
+    const bottom = Math.max(height, ...seen.map((box) => box.bottom - corner.top + PAD));
     const text = await Plotly.toImage(plot, { format: "svg", width, height, imageDataOnly: true });
     const svg = new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
     return { svg, box: [left, top, right - left, bottom - top] };
