@@ -2,14 +2,14 @@
 
     python -m benchmarks.few_labels [--draws N] [--seed N] [--jobs N] [SET ...]
 
-With no arguments but --jobs, it also rewrites its tables in docs/few-labels.md.
+With every set and the first seed, it also rewrites its table in docs/few-labels.md.
 """
 
 import argparse
 import dataclasses
 import os
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 
 os.environ.setdefault("HALFLABEL_CACHE_MB", "2048")  # so that all draws share the label-free work on a set
 
@@ -38,10 +38,8 @@ SPARE = 3  # a class must have this many samples left to test on
 MOST_ROWS, SAMPLED_ROWS = 3000, 2000  # a set past the first is cut to the second, to keep the run short
 BASELINES = ("linear", "standard")
 PEERS = ("LabelSpreading", "SelfTraining")
-CAVEAT = (
-    "\\* The labels of `pbmc3k` are named clusters, which flatters any method that uses a neighbour graph. "
-    "Those of `pbmc-sorted` come from physically sorted cells."
-)
+MODELS = [*METHODS, *BASELINES, *PEERS]
+CAVEAT = "\\* These labels are named clusters, which flatters any method with a neighbour graph."
 
 
 def sampled(data: Dataset) -> Dataset:
@@ -105,32 +103,35 @@ def measure(key: str, repeats: int, seed: int) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["count", "set", "model", "f1"])
 
 
-def count_table(scores: pd.DataFrame) -> str:
+def count_rows(scores: pd.DataFrame, count: int, every_set: bool) -> list[list[str]]:
     """Mean scores, the best in bold, and the lead of `consensus` over `linear` with its standard error."""
-    models = [*METHODS, *BASELINES, *PEERS]
     by_draw = scores.assign(draw=scores.groupby(["set", "model"]).cumcount())
-    wide = by_draw.pivot(index=["set", "draw"], columns="model", values="f1")[models]
+    wide = by_draw.pivot(index=["set", "draw"], columns="model", values="f1")[MODELS]
     sets = wide.assign(lead=wide["consensus"] - wide["linear"]).groupby("set")
     means, errors = sets.mean(), sets["lead"].sem()
 
     def row(name: str, keys: list[str]) -> list[str]:
         mean, error = means.loc[keys].mean().round(3), np.sqrt((errors[keys] ** 2).sum()) / len(keys)
-        best = mean[models].max()
-        cells = [f"**{value:.3f}**" if value == best else f"{value:.3f}" for value in mean[models]]
+        best = mean[MODELS].max()
+        cells = [f"**{value:.3f}**" if value == best else f"{value:.3f}" for value in mean[MODELS]]
         return [name, *cells, f"{mean['lead']:+.3f} ± {error:.3f}"]
 
     rows = []
-    for title, group in {"single cells": SINGLE_CELL, "the others": OTHERS}.items():
+    for title, group in {"single cells": SINGLE_CELL, "others": OTHERS}.items():
         keys = [key for key in group if key in means.index]
-        rows += [row(f"`{key}`" + (" \\*" if key == "pbmc3k" else ""), [key]) for key in keys]
+        rows += [row(f"`{key}`" + (" \\*" if key == "pbmc3k" else ""), [key]) for key in keys if every_set]
         if len(keys) > 1:
-            rows.append(row(f"**mean of {title}**", keys))
-    return table(["set", *models, "consensus − linear"], rows)
+            rows.append(row(f"**{title}, {count} labels**", keys))
+    return rows
 
 
-def report(scores: pd.DataFrame) -> str:
-    tables = [f"### {count} labels per class\n\n{count_table(part)}" for count, part in scores.groupby("count")]
-    return "\n\n".join([*tables, CAVEAT, hardware()])
+def report(scores: pd.DataFrame, in_full: Container[int]) -> str:
+    """Every set at the counts `in_full`, and only the means at the others."""
+    counts = sorted(set(scores["count"]))
+    rows = [row for count in counts for row in count_rows(scores[scores["count"] == count], count, count in in_full)]
+    draws = scores.groupby(["count", "set", "model"]).size().max()
+    method = f"Bold rows are means of the sets. All models share {draws} draws, and ± is a standard error."
+    return f"{table(['set', *MODELS, 'consensus − linear'], rows)}\n\n{method} {CAVEAT}\n{hardware()}"
 
 
 def main() -> None:
@@ -143,10 +144,10 @@ def main() -> None:
     if unknown := set(asked.sets) - {*SINGLE_CELL, *OTHERS}:
         parser.error(f"no set is named {', '.join(unknown)}")
     tasks = (delayed(measure)(key, asked.draws, asked.seed) for key in asked.sets or SINGLE_CELL + OTHERS)
-    text = report(pd.concat(Parallel(asked.jobs, verbose=10)(tasks)))
-    print(text)
-    if not asked.sets and (asked.draws, asked.seed) == (DRAWS, 0):
-        write_section("few-labels.md", "few-labels", text)
+    scores = pd.concat(Parallel(asked.jobs, verbose=10)(tasks))
+    print(report(scores, COUNTS))
+    if not asked.sets and asked.seed == 0:
+        write_section("few-labels.md", "few-labels", report(scores, COUNTS[:1]))
 
 
 if __name__ == "__main__":
