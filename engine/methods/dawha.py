@@ -326,7 +326,7 @@ METHOD = Method(
     step_name="Members kept",
     step_setting="voters",
     ranking_title="ReliefF: how well each feature tells a sample from its neighbours of other classes",
-    scaling=scaling_parameter("auto", paper="range"),
+    scaling=scaling_parameter("by-unit", paper="range"),
     tuned_start={"voters": 50},  # all members vote, until choosing among them proves better
     searches=(
         Search({"genes": (30, 100, 500)}, meanwhile={"members": 10}),
