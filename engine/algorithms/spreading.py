@@ -96,14 +96,14 @@ def links_by_angle(new: np.ndarray, points: np.ndarray, k: int) -> sparse.csr_ar
 
     Rows of similarities are compared by angle. By distance, the nearest would be those that resemble nothing.
     """
-    index, distance = neighbours(_unit_rows(new), _unit_rows(points), k + 1)
+    index, distance = neighbours(unit_rows(new), unit_rows(points), k + 1)
     weights = (distance[:, -1:] - distance + 1e-9)[:, :k].astype(float)
     weights /= weights.sum(axis=1, keepdims=True)
     starts = np.arange(len(new) + 1) * weights.shape[1]
     return sparse.csr_array((weights.ravel(), index[:, :k].flatten(), starts), (len(new), len(points)))
 
 
-def _unit_rows(X: np.ndarray) -> np.ndarray:
+def unit_rows(X: np.ndarray) -> np.ndarray:
     X = X / np.maximum(X.max(axis=1, keepdims=True), 1e-30)  # or the squares of faint similarities would vanish
     return X / np.maximum(np.linalg.norm(X, axis=1, keepdims=True), 1e-30)
 

@@ -19,7 +19,7 @@ from ..algorithms.bags import Abundances, Bags, SetKernel, max_embedding
 from ..algorithms.copies import row_hashes
 from ..algorithms.distances import FADED, blocks, sample_of
 from ..algorithms.learners import Affine, fit_ridge
-from ..algorithms.spreading import graphs, links_by_angle, spread_labels
+from ..algorithms.spreading import graphs, links_by_angle, spread_labels, unit_rows
 from . import steps
 from .base import Size, Stages, TakesBags, class_numbers, frequencies, last
 from .method import Guide, Method, Search
@@ -27,7 +27,7 @@ from .parameters import LOG_STOPS, gamma_setting, scaling_parameter, setting
 from .steps import Member, Step
 
 MOST_COLUMNS = 5000  # of the embedding; past this, a random choice of instances or bags stands for the rest
-RIDGE_COLUMNS = 1000  # the most that the head start rests on
+RIDGE_COLUMNS = 1000  # the most that the head start rests on, and so the most that a set embedding has
 MOST_UNLABELLED = 3000  # bags in the graphs; the others follow their nearest bags there
 
 
@@ -116,7 +116,8 @@ class BagEstimator(TakesBags):
             return
         labelled = bags[np.flatnonzero(y >= 0)]
         columns = labelled if self.embedding_ == "set" else Bags.of(labelled.instances)
-        self.chosen_ = np.sort(np.random.default_rng(self.seed_).permutation(len(columns))[: _most_columns(len(bags))])
+        most = RIDGE_COLUMNS if self.embedding_ == "set" else _most_columns(len(bags))
+        self.chosen_ = np.sort(np.random.default_rng(self.seed_).permutation(len(columns))[:most])
         self.prototypes_ = columns[self.chosen_]
         if self.embedding_ == "set":
             self.kernel_ = SetKernel.suiting(bags, self._gamma(bags.instances, self.gamma, "median"))
@@ -250,7 +251,7 @@ class Msemil(BagEstimator):
 
         self.ridge_ = self._fit_ridge() if self.head_start == "ridge" else None
         rng, head_start = np.random.default_rng(self.seed_), self._guesses(self.embedded_)
-        members = list(subspace_ensemble(self.bags_, self.y_, lambda _: self.embedded_, self, rng, head_start))
+        members = list(subspace_ensemble(self.bags_, self.y_, self._embed, self, rng, head_start))
         votes = np.array([step.member.votes for step in members if step.member])
         votes = np.where((self.y_ >= 0) & (votes >= 0), self.y_, votes).astype(np.int16)  # a drawn label stands
         self.votes_ = votes.reshape(-1, self.bootstraps if self.resample else 1, len(rows))
@@ -280,7 +281,7 @@ class Msemil(BagEstimator):
         """Our one remedy for few labels. A labelled bag is described by itself, so it stands apart in every graph."""
         known = self.embedded_[self.y_ >= 0]
         columns, slopes = sample_of(known.shape[1], RIDGE_COLUMNS), np.zeros((known.shape[1], len(self.classes_)))
-        A = known[:, columns].astype(float)
+        A = self._regressors(known)[:, columns].astype(float)
         if self.embedding_ == "set":  # kernel ridge regression, in units of the spread among the bags
             K = A[self.chosen_[columns]]
             spread = max(1 - K.mean(), 1e-6)
@@ -291,9 +292,15 @@ class Msemil(BagEstimator):
         slopes[columns] = ridge.slopes
         return Affine(slopes, ridge.intercepts)
 
+    def _regressors(self, embedded: np.ndarray) -> np.ndarray:
+        """The paper's similarities can be so faint that only their proportions tell anything."""
+        return unit_rows(embedded) if self.embedding_ == "max" else embedded
+
     def _guesses(self, embedded: np.ndarray) -> np.ndarray:
         """Where unlabelled bags start: from nothing without the head start."""
-        scores = self.ridge_(embedded) if self.ridge_ else np.zeros((len(embedded), len(self.classes_)))
+        scores = (
+            self.ridge_(self._regressors(embedded)) if self.ridge_ else np.zeros((len(embedded), len(self.classes_)))
+        )
         return scores - scores.min(axis=1, keepdims=True)  # the same for every class, so it changes no vote
 
     def _ballots(self, X: Bags) -> Iterator[np.ndarray]:
@@ -302,7 +309,12 @@ class Msemil(BagEstimator):
         new = np.flatnonzero(places < 0)
         if len(new):
             embedded = self._embed(X)[new]  # of all X, which the cache may hold
-            start, links = self._guesses(embedded), links_by_angle(embedded, self.embedded_, self.neighbours)
+            # The paper's columns each tell of one labelled bag, so all are needed. Of ours, a view's worth will do.
+            some = sample_of(embedded.shape[1], MOST_COLUMNS if self.embedding_ == "max" else self.dimensions)
+            start, links = (
+                self._guesses(embedded),
+                links_by_angle(embedded[:, some], self.embedded_[:, some], self.neighbours),
+            )
         one_hot = np.eye(len(self.classes_) + 1, len(self.classes_), dtype=np.float32)  # the last row abstains
         for members in self.votes_:
             progress.step()
@@ -320,14 +332,14 @@ class Msemil(BagEstimator):
 
     def _stages(self, X: Bags) -> Stages:
         # A thousandth of a vote settles ties, and ranks the bags on which all members agree or all abstain.
-        leaning = softmax(self.ridge_(self._embed(X)), axis=1) if self.ridge_ else np.tile(self.prior_, (len(X), 1))
+        leaning = softmax(self._guesses(self._embed(X)), axis=1) if self.ridge_ else np.tile(self.prior_, (len(X), 1))
         tally = 1e-3 * leaning
         for done, ballots in enumerate(self._ballots(X), start=1):
             tally += ballots.sum(axis=0)
             yield done * len(ballots), tally / tally.sum(axis=1, keepdims=True)
 
     def _scores(self, X: Bags) -> np.ndarray:
-        return np.vstack([last(self._stages(X[block])) for block in blocks(len(X), self.embedded_.shape[1] // 20)])
+        return np.vstack([last(self._stages(X[block])) for block in blocks(len(X), self.embedded_.shape[1] // 8)])
 
     def instance_scores(self, X: Any) -> np.ndarray:
         """Instances by `classes_`: how far each speaks for a class, where 0 is an instance typical of no class.

@@ -65,10 +65,10 @@ def test_the_paper_carries_three_labels_along_moons_and_rings(scene):
     assert np.mean(right) > 0.9
 
 
-@pytest.mark.parametrize("alpha", [0.2, 0.9])
-def test_the_papers_plain_version_is_a_fair_one_on_musk(alpha):
+@pytest.mark.parametrize("change", [{}, {"alpha": 0.9}, {"head_start": "ridge"}])
+def test_the_papers_plain_version_is_a_fair_one_on_musk(change):
     """By plain distance, the labelled bags nearest to any other were those with the fewest instances."""
-    experiment = Experiment("msemil", "paper", {"subspaces": 2, "alpha": alpha}, missing=0.3, repeats=8)
+    experiment = Experiment("msemil", "paper", {"subspaces": 2, **change}, missing=0.3, repeats=8)
     assert run(load("musk1"), experiment, detailed=False).per_split("labelled-only").mean() > 0.75
 
 
