@@ -68,7 +68,7 @@ RIVALS = (
     Published("miles", "MILES", Miles, STANDARD),
     Published("miles-lgc-bagging", "MILES-LGC-bagging", MilesLgc, {**STANDARD, "all_columns": True}, True, GRAPHS),
     Published("miles-lgc-rs", "MILES-LGC-RS", MilesLgc, {**STANDARD, "resample": False}, True, GRAPHS),
-    Published("em-dd", "EM-DD", EmDd, RANGE, needs_bags=True),
-    Published("emdd-bagging", "EMDD-bagging", EmDdBagging, RANGE, needs_bags=True),
-    Published("dd-svm", "DD-SVM", DdSvm, RANGE, needs_bags=True),
+    Published("em-dd", "EM-DD", EmDd, RANGE),
+    Published("emdd-bagging", "EMDD-bagging", EmDdBagging, RANGE),
+    Published("dd-svm", "DD-SVM", DdSvm, RANGE),
 )
