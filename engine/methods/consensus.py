@@ -297,7 +297,7 @@ METHOD = Method(
         "your labels across it, each in its own way, and their answers are averaged.",
         steps=("Map all samples", "Carry the labels across", "Average the models", "Learn from the surest"),
         use_when="You just want the best answers, from a few labels per class and many unlabelled samples.",
-        avoid_when="Your classes do not show in the data's main patterns, or a sample can have several labels.",
+        avoid_when="Your classes do not show in the data's main patterns.",
         citation="Halflabel's own method, not from a paper.",
         sample="golub",
         missing=0.8,

@@ -314,7 +314,7 @@ METHOD = Method(
         "a committee vote whose members are accurate but make different mistakes.",
         steps=("Keep telling genes", "Train many models", "Choose accurate, varied ones", "Let them vote"),
         use_when="You have few samples, thousands of genes, and one class per sample.",
-        avoid_when="Most of your samples are unlabelled: it cannot learn from those.",
+        avoid_when="All genes say the same, so members are alike; or most samples are unlabelled, which it ignores.",
         citation="Gao Huiyun, Lu Huijuan, Yan Ke and Ye Minchao. A selective ensemble by the weighted harmonic "
         "average of diversity and accuracy (title paraphrased).",
         sample="golub",

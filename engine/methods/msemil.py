@@ -370,12 +370,11 @@ METHOD = Method(
     tasks=("bags", "classes"),
     guide=Guide(
         question="Which molecules smell of musk?",
-        summary="Only a whole bag has a label: a molecule and not its shapes, a patient and not the cells. The method "
-        "links similar bags, lets known labels flow along the links, and repeats that on many random views, "
-        "which then vote.",
-        steps=("Describe each bag", "Draw random views", "Spread labels along links", "Let the views vote"),
+        summary="Only a whole bag has a label: a patient, and not the cells. It links similar bags and lets the "
+        "labels flow along the links. Many members do so, each a little differently, and vote.",
+        steps=("Make each bag a point", "Link similar bags", "Let labels flow", "Count the votes"),
         use_when="Labels belong to groups of measurements: a molecule's shapes, a slide's tiles, a patient's cells.",
-        avoid_when="Every row has its own label; the other methods use that better.",
+        avoid_when="Bags form small clumps that no label reaches, or every row has its own label.",
         citation="Chen Tao. A multi-instance learning algorithm based on a subspace ensemble (title paraphrased).",
         sample="musk1",
         missing=0.3,
