@@ -19,7 +19,7 @@ FEW = {"labels_per_class": 3, "split": "pool", "repeats": 1}
 
 
 def method_alone(data, experiment):
-    return run(data, experiment, detailed=False, models=[])
+    return run(data, experiment, detailed=False, only=[])
 
 
 def markers_on_top(result):
@@ -88,7 +88,7 @@ def test_hidden_labels_reach_neither_the_choice_nor_the_fit_nor_the_ranking(key)
     data, experiment = cells((40, 40, 40)), Experiment(key, missing=0.85, split="pool", repeats=1)
     (trial,) = make_trials(data, data.Y, experiment)
     changed = np.where(np.isnan(trial.Y), np.roll(data.Y, 1, axis=1), data.Y)
-    first, second = run(data, experiment, models=[]), run(replace(data, Y=changed), experiment, models=[])
+    first, second = run(data, experiment, only=[]), run(replace(data, Y=changed), experiment, only=[])
     assert np.array_equal(first.matrix("method"), second.matrix("method"))
     assert first.tables["ranking"].equals(second.tables["ranking"])
 
