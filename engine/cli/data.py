@@ -20,10 +20,10 @@ _FORMS: dict[str, dict[str, Any]] = {
     "pair": {"metavar": "NAME", "nargs": 2},
     "count": {"metavar": "N", "type": int},
     "share": {"metavar": "SHARE", "type": float},
-    "steps": {"metavar": "none|log|log-cpm|arcsinh|clr[,drop-missing][,impute-low]"},
+    "steps": {"metavar": "auto|none|STEP[,STEP...]"},
     "switch": {"action": argparse.BooleanOptionalAction},
 }
-_PLACEHOLDERS = {"test": {"metavar": "FILE"}, "features": {"metavar": "PATTERN"}}
+_PLACEHOLDERS = {"test": {"metavar": "FILE"}, "features": {"metavar": "PATTERN"}, "skip": {"metavar": "LINE"}}
 _SHOWN = ("key", "title", "task", "question", "size", "credit", "licence", "source", "bundled")
 
 
@@ -55,7 +55,7 @@ def _datasets(arguments: argparse.Namespace) -> None:
         print(heading)
         for entry in ENTRIES.values():
             if entry.bundled == bundled:
-                print(f"  {entry.key:18}{entry.task:12}{entry.title}: {entry.size}")
+                print(f"  {entry.key:{max(map(len, ENTRIES)) + 2}}{entry.task:12}{entry.title}: {entry.size}")
 
 
 def _inspect(arguments: argparse.Namespace) -> None:

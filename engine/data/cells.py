@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -16,13 +16,18 @@ _UNKNOWN = re.compile(
     r"not[ _](yet[ _])?(available|applicable|reported|known|determined|evaluated|assessed|tested|done|collected|"
     r"provided|scored|graded|examined|measured|recorded|labell?ed)|unscored|ungraded|"
     r"unk|nask|asku|navu|"  # HL7's codes, as in REDCap
-    r"-(9{2,}|8{3,}|7{3,}|666))]?|"
+    r"-(9{2,}|8{3,}|7{3,}|666|2147483648))]?|"  # the last is R's missing integer
     r"\[(discrepancy|not .+)]|missing: .+"
 )
 YES = {"1", "yes", "y", "true", "t", "+", "x", "✓", "pos", "positive", "present"}
 NO = {"0", "no", "n", "false", "f", "-", "neg", "negative", "absent"}
 # Marks for a gap that are a class in this company.
-_CLASS_BESIDE = {"-": {"+", "++"}, "–": {"+", "++"}, "null": {"wt", "wildtype", "wild type", "wild-type", "het"}}
+_SCORES = re.compile(r"\d?\++|\+/-|±")
+_ALLELES = re.compile(
+    r".*\b(wt|wild.?type|het\w*|hom\w*|mut\w*|\w+sense|frameshift|splice|hypomorph\w*|ko|flox\w*)\b.*"
+)
+_CLASS_BESIDE = {"-": _SCORES, "–": _SCORES, "null": _ALLELES}
+_MOST_SPELLINGS = 1000  # more different cells are names, not classes
 _WITH_UNIT = re.compile(r"([-+−]?[\d.,]*\d) ?(%|[^\W\d_][^\d]{0,11}|°[CF])")
 _CASE = re.compile(
     r"\b(1|yes|true|pos|positive|malignant|interacts?|interacting|musk|tumou?r|cancer|case|diseased?|"
@@ -44,20 +49,31 @@ def level(cell: str) -> str:
     return "" if text in BLANK or key in BLANK or _UNKNOWN.fullmatch(text) or _UNKNOWN.fullmatch(key) else key
 
 
-def levels(cells: Sequence[str]) -> list[str]:
+def unspelled(key: str) -> str:
+    """A level without what R, Python and typists vary: T.cell, T_cell, T-cells and Tcell are all tcell."""
+    joined = re.sub(r"(?<=[^\W\d_])[-._ ](?=[^\W_])|(?<=\d)[-._ ](?=[^\W\d_])|(?<=[+-])[._ ](?=[^\W_])", "", key)
+    return re.sub(r"(?<=[a-z]{4})s$", "", joined)
+
+
+def levels(cells: Sequence[str], kept: Collection[str] = ()) -> list[str]:
+    """Each cell's level, judged by its company. Those that are `kept` stay as they are."""
     keys = {cell: level(cell) for cell in set(cells)}
+    company = set(keys.values())
     for cell in [cell for cell, key in keys.items() if not key]:
         mark = cell.casefold().replace("−", "-")
-        if not _CLASS_BESIDE.get(mark, set()).isdisjoint(keys.values()):
+        if mark in _CLASS_BESIDE and any(map(_CLASS_BESIDE[mark].fullmatch, company)):
             keys[cell] = mark.replace("–", "-")
-    return [keys[cell] for cell in cells]
+    if len(company) <= _MOST_SPELLINGS:
+        first = {unspelled(key): key for key in sorted(company, reverse=True)}
+        keys = {cell: first.get(unspelled(key), key) for cell, key in keys.items()}
+    return [f"{cell} " if cell in kept else keys[cell] for cell in cells]  # no other level ends in a space
 
 
-def spellings(cells: Sequence[str]) -> dict[str, str]:
+def spellings(cells: Sequence[str], kept: Collection[str] = ()) -> dict[str, str]:
     """Each level with its commonest spelling, in natural order."""
     found: dict[str, str] = {}
     commonest = [cell for cell, _ in Counter(cells).most_common()]
-    for cell, key in zip(commonest, levels(commonest), strict=True):
+    for cell, key in zip(commonest, levels(commonest, kept), strict=True):
         if key:
             found.setdefault(key, key if re.fullmatch(r"-?\d+", key) else cell)
     return {key: found[key] for key in sorted(found, key=lambda k: re.sub(r"\d+", lambda m: m[0].zfill(20), k))}
@@ -67,7 +83,8 @@ def class_keys(cells: Sequence[str], labels: Labels) -> list[str]:
     """Each cell's level, or nothing if the recipe says that it is no label."""
     unlabelled = {*labels.unlabelled, *map(level, labels.unlabelled), "-1" if labels.minus_one == "unknown" else ""}
     return [
-        "" if key in unlabelled or cell in unlabelled else key for cell, key in zip(cells, levels(cells), strict=True)
+        "" if key in unlabelled or cell in unlabelled else key
+        for cell, key in zip(cells, levels(cells, labels.kept), strict=True)
     ]
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from ..algorithms.copies import sample_hashes
+from ..errors import Message
 from .cells import levels
 from .dataset import Dataset
 from .headings import names_people
@@ -93,10 +94,8 @@ def _copies_of_labels(dataset: Dataset) -> list[str]:
             found.update(_one_value_per_group(dataset.sample_features, groups).tolist())
     if not found:
         return []
-    return [
-        f"These features match the labels exactly: {some(dataset.feature_names[j] for j in sorted(found))}. If they "
-        "are the labels in another form, scores will be falsely perfect: set them aside (--ignore)."
-    ]
+    told = f"These features match the labels exactly: {some(dataset.feature_names[j] for j in sorted(found))}."
+    return [Message(f"{told} If they are the labels in another form, set them aside.", "--ignore")]
 
 
 def _row_order(dataset: Dataset) -> list[str]:
@@ -109,10 +108,9 @@ def _row_order(dataset: Dataset) -> list[str]:
     steps = np.diff(_some_rows(dataset, columns), axis=0)
     if not len(found := columns[(steps > 0).all(axis=0) | (steps < 0).all(axis=0)]):
         return []
-    return [
-        f"The rows are sorted by class, and these features follow the rows' order: "
-        f"{some(dataset.feature_names[j] for j in found)}. Unless they are measurements, set them aside (--ignore)."
-    ]
+    listed = some(dataset.feature_names[j] for j in found)
+    told = f"The rows are sorted by class, and these features follow the rows' order: {listed}."
+    return [Message(f"{told} Unless they are measurements, set them aside.", "--ignore")]
 
 
 def _few_people(dataset: Dataset) -> list[str]:
@@ -120,7 +118,7 @@ def _few_people(dataset: Dataset) -> list[str]:
     found = {name: set(levels(cells)) - {""} for name, cells in dataset.annotations.items() if names_people(name)}
     return [
         f"{name} has only {len(people)} values, too few to keep apart by default. Scores then hold for these "
-        f"{len(people)}, not for a new {name}. To test on unseen ones, make it the group (--group) or the batch."
+        f"{len(people)}, not for a new {name}. To test on unseen ones, make it the batch or the group."
         for name, people in found.items()
         if dataset.groups is None and len(people) in (2, 3)
     ]
@@ -179,8 +177,17 @@ def other_scale(first: Dataset, second: Dataset) -> str:
     shift = ((theirs.mean() - ours.mean()).abs() / ours.std()).median()
     if shift > 1.5 + 1.5 / np.sqrt(len(theirs)):
         return f"a typical feature's mean lies {shift:.1f} standard deviations from that of the training data"
+    kinds = {dataset.recipe and dataset.recipe.transform.kind for dataset in (first, second)}
+    centred = np.median(np.abs(np.asarray(second.X[:, columns].mean(axis=0)))) < 0.1 / np.sqrt(second.X.shape[0])
+    if kinds == {"z-scores"} and centred and second.X.shape[0] > 10:
+        return "it was z-scored on its own samples, which takes out whatever sets them apart from the training data"
     scales = [{*SCALES}.intersection(d.recipe.transform.suggested) if d.recipe else set() for d in (first, second)]
-    if first.recipe and scales[0].intersection(first.recipe.transform.steps) and not scales[1]:
+    if (
+        second.recipe
+        and scales[0].intersection(second.recipe.transform.steps)
+        and not scales[1]
+        and second.recipe.transform.kind != "counts"
+    ):
         return "the training file held raw values, and these do not look raw"
     return ""
 

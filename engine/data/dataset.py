@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from hashlib import sha256
 from typing import Any, Literal, Self
 
@@ -10,7 +11,6 @@ import numpy as np
 from scipy import sparse
 
 from .. import progress
-from ..cache import cached_property
 from .headings import map_axis
 from .numbers import parse
 from .proteins.protein_set import ProteinSet
@@ -99,9 +99,13 @@ class Dataset:
             if self.bags is None and (kind, "1") in axes and (kind, "2") in axes
         }
 
-    @cached_property
+    @property
     def fingerprint(self) -> str:
         """A hash of everything that a result depends on. Run files store it, so it must never change."""
+        # Not a cached_property, whose lock on Python 3.11 would make all users wait for one large matrix.
+        return vars(self).get("fingerprint") or vars(self).setdefault("fingerprint", self._hash())
+
+    def _hash(self) -> str:
         facts: list[Any] = [self.task, self.ids, self.feature_names, self.label_names, int(self.positive)]
         facts += [None if a is None else a.astype(int).tolist() for a in (self.bags, self.groups, self.test)]
         facts += [None if self.pairs is None else self.pairs.tolist()]

@@ -35,15 +35,17 @@ _STATISTIC = (
     r"log ?\d* ?(fc|p|fold)|p ?val(ue)?|t test|ave expr|score|peptides|psms|coverage|mol weight|mw|m ?z|rt|"
     r"retention time|mass|length|log ?cpm|fold ?change|padj|fdr|q ?value|vs|mean|avg|average|median|sd|cv|sequences"
 )
-_NUISANCE = "batch|sex|gender|lane|plate|replicate|rep|date|site|split|evidence|qualifier"
+_NUISANCE = "batch|sex|gender|lane|plate|replicate|rep|date|split|evidence|qualifier"
 _NUMBER = "( ?(id|no|nr|number|name|code))?"
 _BATCH = (
     r"(.+ )?batch( .+)?|((sequencing|seq|ms|assay|study|collection|clinical|recruitment|metadata) )?"
     rf"(plate|site|run|lane|flow ?cell|chip|slide|cent(er|re)|hospital|lab|study|data ?set){_NUMBER}"
 )
+_CLUSTERS = "(.+ )?clusters?|(leiden|louvain|.+ snn res)( .+)?"
+_PREDICTIONS = "predict(ed|ion).*"
 _BOOKKEEPING = (
     rf"((run|injection|acquisition|sample|processing|analysis) ?)?order|(injection|well|row|record){_NUMBER}|"
-    r"(.+ )?date|timestamp|(cv )?fold|split|.+ complete|(.+ )?clusters?|leiden|louvain|predict(ed|ion).*"
+    rf"(.+ )?date|timestamp|(cv )?fold|split|.+ complete|{_CLUSTERS}|{_PREDICTIONS}"
 )
 _QUALITY = (
     r"n (count|feature|genes?|counts|umi)( .+)?|(percent|pct)( counts)? (mt|mito|ribo)|"
@@ -54,9 +56,10 @@ _BLANK = r"((.+ )?blanks?|(pool(ed)? ?)?qcs?( ?pool)?|pool(ed)?|quality control|
 _COUNTED = "(instance|(technical )?replicate)( no| nr| number)?|(image|object) number"
 _LABEL = "label|class|target|outcome|diagnos[ie]s?|interacts?|interaction"
 _CONDITION = (
-    "condition|subtype|status|state|group|phenotype|type|celltype|treatment|response|responder|disease|"
-    "genotype|arm|event|category|cluster|term|go|function|location|tissue"
+    "condition|subtype|status|state|group|phenotype|(?<= )type|celltype|treatment|response|responder|disease|"
+    "genotype|arm|event|category|cluster|term|go|function|location|tissue|grade"
 )
+_MARKERS = "(.+ )?(markers|marker set)"  # in spatial proteomics, the proteins of known location
 
 names_genes = _named(_GENE_ID)
 names_samples = _named(rf"({_SAMPLE})s? ?(ids?|name|no|nr|number|code)?")
@@ -68,11 +71,14 @@ names_analytes = _named(rf"{_GENE_ID}|(target|analyte|assay|marker|compound|vari
 names_readings = _named(r"(.+ )?(value|c ?[tq]|expression|counts?|tpm|intensity|abundance|concentration|npx)")
 names_occasions = _named(rf"(.+ )?(time ?(point)?|day|hour|week|visit|dose|{_CONDITION}|{_LABEL})s?( .+)?")
 names_bags = _named(r"bag( ?(id|name))?")
-names_labels = _named(rf"(.+ )?({_LABEL})(e?s)?( .+)?|y")
+names_labels = _named(rf"(.+ )?({_LABEL})(e?s)?( .+)?|{_MARKERS}")
+means_labels = _named(r"(label|class|target)(e?s)?|markers")
+names_classes = _named(rf"(.+ )?({_LABEL}|{_CONDITION}|classification)(e?s)?( .+)?|{_MARKERS}|y|(cell )?annotations?")
+names_predictions = _named(_PREDICTIONS)
+names_results = _named(f"{_CLUSTERS}|{_PREDICTIONS}")
 names_conditions = _named(rf"(.+ )?({_CONDITION})s?( .+)?")
 names_nuisance = _named(rf"(.+ )?({_NUISANCE}|{_PERSON})( .+)?")
 names_accessions = _named(r"accession|entry")
-names_markers = _named(r"(.+ )?(markers|marker set)")  # in spatial proteomics, the proteins of known location
 names_symbols = _named(r"(pg )?genes|(external )?gene ?(names?|symbols?)|(hugo |hgnc |mgi )?symbol")
 names_batches = _named(_BATCH)
 keeps_books = _named(f"{_BATCH}|{_BOOKKEEPING}")

@@ -17,21 +17,24 @@ from .dataset import Dataset
 from .formats import Recognised, sequences
 from .formats.files import File, Source, Upload, name_of, open_files
 from .formats.format import Contents
+from .opening import contents_of
 from .proteins.families import with_families_as_groups
 from .proteins.tables import with_proteins_taken
 from .reading import known_proteins, understood
 from .receipt import Receipt, some
-from .roles import checked
+from .roles import Unsettled, checked
 
 __all__ = ["Upload", "load", "load_like", "read"]
 
 
-def _opened(sources: Sequence[Source], test: str = "") -> Recognised:
-    return formats.recognised(open_files(sources), test)
+def _opened(sources: Sequence[Source], receipt: Receipt, test: str = "") -> Recognised:
+    encoding = receipt.roles.get("encoding", "")
+    return formats.recognised([replace(file, encoding=encoding) for file in open_files(sources)], test)
 
 
 def _contents(files: Recognised, receipt: Receipt, first: Dataset | None = None) -> Contents:
-    return with_proteins_taken(formats.read(files, receipt, known_proteins(first)), receipt, first)
+    like = first.recipe.transform.kind if first and first.recipe else None
+    return with_proteins_taken(contents_of(files, receipt, known_proteins(first), like), receipt, first)
 
 
 def _test_file(files: Recognised, receipt: Receipt) -> File | None:
@@ -54,7 +57,9 @@ def _from_files(files: Recognised, receipt: Receipt) -> Dataset:
     dataset = understood(contents, receipt)
     if test is None:
         return dataset
-    aside = Receipt({role: receipt.roles[role] for role in ("decimal", "separator", "layer") if role in receipt.roles})
+    aside = Receipt(
+        {role: receipt.roles[role] for role in ("decimal", "separator", "layer", "transform") if role in receipt.roles}
+    )
     second = _contents([entry for entry in files if entry[0] is test], aside, dataset)
     part = understood(
         replace(second, sheets=[s for s in contents.sheets if not s.hints.by_order]), aside, dataset, tested=True
@@ -67,8 +72,7 @@ def _from_files(files: Recognised, receipt: Receipt) -> Dataset:
 def _from_catalogue(entry: catalogue.Entry, receipt: Receipt) -> Dataset:
     files = open_files(catalogue.paths(entry))
     said = receipt.roles
-    usual = {role: value for role, value in entry.roles.items() if role != "transform" or "log_cpm" not in said}
-    receipt.roles = checked(usual) | said
+    receipt.roles = checked({"transform": "none", **entry.roles}) | said  # a published set stays as it was published
     if entry.reader:
         dataset = understood(published.READERS[entry.reader](files), receipt)
     else:
@@ -113,7 +117,15 @@ def _told(dataset: Dataset, sources: Sequence[Source], receipt: Receipt) -> Data
 
 
 def read(sources: Sequence[Source], receipt: Receipt) -> Dataset:
-    """`load`, for callers that want the receipt's choices as well, even after an error."""
+    """`load`, for callers that want the receipt's choices as well, even after an error or a question."""
+    try:
+        return _read(sources, receipt)
+    except Unsettled as error:
+        receipt.question = error.question
+        raise
+
+
+def _read(sources: Sequence[Source], receipt: Receipt) -> Dataset:
     test = receipt.roles.get("test")
     if not isinstance(test, str | os.PathLike | None):  # an upload, or an object in memory
         test = test if isinstance(test, tuple) else (f"test {name_of(test)}", test)
@@ -125,11 +137,11 @@ def read(sources: Sequence[Source], receipt: Receipt) -> Dataset:
         dataset = _from_catalogue(entry, receipt)
     else:
         test = receipt.roles.get("test", "")
-        files = _opened(sources, test)
+        files = _opened(sources, receipt, test)
         if test and not any(test in (file.name, file.source) for file, _ in files):
             if all(isinstance(source, tuple) for source in sources):  # uploads never lead to this machine's files
                 raise HalflabelError(f"The test file {test} is not among the uploaded files. Add it.")
-            files = [*files, *_opened([test])]
+            files = [*files, *_opened([test], receipt)]
         dataset = _from_files(files, receipt)
     dataset = with_families_as_groups(dataset, receipt)
     checks.check(dataset, receipt)
@@ -146,8 +158,9 @@ def load(*sources: Source, **roles: Any) -> Dataset:
 
 def load_like(dataset: Dataset, *sources: Source, **roles: Any) -> Dataset:
     """Reads new samples by the recipe of `dataset`, onto its features and labels. They need no labels of their own."""
-    receipt, entry = Receipt(checked({"layer": dataset.roles.get("layer"), **roles})), _entry(sources)
-    files = _opened(catalogue.paths(entry) if entry else sources)
+    said = {role: dataset.roles.get(role) for role in ("layer", "transform")}
+    receipt, entry = Receipt(checked(said | roles)), _entry(sources)
+    files = _opened(catalogue.paths(entry) if entry else sources, receipt)
     new = understood(_contents(files, receipt, dataset), receipt, dataset)
     checks.check_fit(dataset, new, receipt)
     new = on_labels(new, dataset.label_names, dataset.kind.multilabel, receipt)

@@ -116,6 +116,11 @@ def tokens(name: str) -> tuple[str, ...]:
     return tuple(re.findall(r"[^\W_]+", _FILE_ENDING.sub("", name).casefold()))
 
 
+def compound(names: Sequence[str], parts: Sequence[str]) -> list[str]:
+    """Each name with its part, the same however the two are put together: libA_AAAC, AAAC-libA, or in two cells."""
+    return [" ".join(sorted(tokens(f"{name} {part}"))) for name, part in zip(names, parts, strict=True)]
+
+
 def found_inside(headings: Sequence[str], names: Sequence[str]) -> dict[str, Inside]:
     """The headings that hold exactly one of the names as whole words, as `S01.mzML Peak area` holds S01."""
     # A short number or a single letter turns up anywhere by chance.

@@ -20,6 +20,7 @@ _TRUTH = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
 _PLAIN = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
 _NUMBER = re.compile(rf"{_PLAIN}|[+-]?[1-9]\d{{0,2}}(?:[, '’]\d{{3}})+(?:\.\d*)?|[+-]?(?i:inf|infinity)")
 _SWAP_MARKS = str.maketrans(".,", ",.")
+_TOO_LOW = re.compile(r"(?i)[<≤].*|.*<|b?l?lo[dq]|b[dql][lqd]|(below|under) .+|not detected|undetectable|too low")
 _CELLS_PER_BLOCK = 250_000
 
 
@@ -94,26 +95,8 @@ def parse(records: Sequence[str], width: int, decimal: str) -> tuple[np.ndarray,
     return values, words
 
 
-def guess_decimal(rows: Sequence[Sequence[str]], separator: str) -> tuple[str, str]:
-    """The decimal mark of these rows and, if they do not settle it, a cell that can be read both ways."""
-    votes = {"point": 0, "comma": 0}
-    doubtful: dict[int, str] = {}  # by column
-    digits: dict[int, int] = {}  # by column, the length of its longest whole number
-    for row in rows:
-        for column, cell in enumerate(row):
-            if "," in cell or "." in cell:
-                fits = [mark for mark in votes if number(cell, mark) is not None]
-                if len(fits) == 1:
-                    votes[fits[0]] += 1
-                elif fits and is_number(cell):
-                    doubtful[column] = cell.strip()
-            elif (whole := cell.strip(" -")).isdigit():
-                digits[column] = max(digits.get(column, 0), len(whole))
-    if any(votes.values()) or not doubtful:
-        return max(votes, key=votes.__getitem__), ""
-    # Only forms like 1,234 were seen. Beside 357, but never beside 3570, they may well be thousands.
-    example = next(iter(doubtful.values()))
-    thousands = max(digits.get(column, 0) for column in doubtful) in (2, 3)
-    if "," in example and separator == "comma":
-        return "point", "" if thousands else example
-    return "point" if "." in example else "comma", example if thousands else ""
+def limit_of(cell: str, decimal: str) -> float | None:
+    """What a reading beyond a detection limit stands for: 0.25 for <0.5, 900 for >900, NaN for <LOD. Else None."""
+    if (found := re.fullmatch(r"([<≤>≥])=? ?(.+)", cell)) and (value := number(found[2], decimal)) is not None:
+        return min(value, value / 2) if found[1] in "<≤" else value
+    return np.nan if _TOO_LOW.fullmatch(cell) else None

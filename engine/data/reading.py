@@ -1,5 +1,6 @@
 """Tables -> Recipe -> Dataset. Each step of the Recipe is inferred from the table that the step before has built."""
 
+from collections.abc import Container
 from dataclasses import replace
 
 from . import infer
@@ -8,14 +9,18 @@ from .build.joining import joined
 from .build.samples import dataset_of
 from .dataset import Dataset
 from .formats.format import Contents
+from .formats.table import Table
+from .headings import NAME_PREFIX
 from .infer import second_file
-from .infer.joins import choose_joins
+from .infer.groups import FEWEST_PEOPLE
+from .infer.joins import choose_joins, listed_column
 from .infer.keys import choose_keys
 from .infer.layout import choose_layout
+from .opening import SHOWN_ROWS
 from .proteins import pairs
 from .proteins.describing import with_protein_features
 from .proteins.descriptors import PAIR_FEATURES
-from .receipt import Receipt
+from .receipt import Corner, Receipt
 from .recipe import Recipe
 from .roles import Roles
 
@@ -27,6 +32,16 @@ def known_proteins(first: Dataset | None) -> set[str]:
 def _recipe_of(first: Dataset) -> Recipe:
     from_proteins = bool(known_proteins(first)) or first.feature_names == PAIR_FEATURES
     return first.recipe or second_file.implied_recipe(first, from_proteins)
+
+
+def _facts(table: Table, shown: Container[str], key: str) -> Corner | None:
+    """What is known of the first samples, beside what the file's own corner shows."""
+    parts = [name for name, cells in table.derived.items() if name == NAME_PREFIX or len(set(cells)) >= FEWEST_PEOPLE]
+    names = [name for name in (*table.about, *parts) if name not in shown]
+    if names and key not in names and (ids := table.sample_names(key)):
+        table, names = replace(table, derived={**table.derived, "": ids}), ["", *names]
+    rows = [names, *map(list, zip(*(table.cells(name)[:SHOWN_ROWS] for name in names), strict=True))]
+    return Corner("", dict(enumerate(rows, 1)), dict(enumerate(names)), 1) if names else None
 
 
 def understood(contents: Contents, receipt: Receipt, first: Dataset | None = None, tested: bool = False) -> Dataset:
@@ -50,8 +65,13 @@ def understood(contents: Contents, receipt: Receipt, first: Dataset | None = Non
         keys = second_file.keys_like(first, earlier, table, roles, proteins)
     else:
         keys = choose_keys(table, roles, proteins)
+        if not keys.columns and roles.id is None:
+            keys = replace(keys, id=listed_column(table, contents.sheets))
     recipe = Recipe(layout, keys, choose_joins(table, keys, contents.sheets, spare, roles))
     table = joined(table, keys, sheets, recipe.joins, receipt)
+    for number in sorted({*range(len(contents.sheets))} - {join.sheet for join in recipe.joins}):
+        receipt.say(f"{sheets[number].file} describes the features, not the samples, so it was not joined.", "join")
+    receipt.facts = _facts(table, contents.table.above, keys.id)
 
     if first and earlier:
         recipe = second_file.completed_like(recipe, earlier, first.symbols, table, roles, tested)

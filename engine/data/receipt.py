@@ -4,20 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from ..errors import Message
+from .roles import Question, flag
+
 NoteKind = Literal[
-    "source",
-    "separator",
-    "file",
-    "layout",
-    "join",
-    "labels",
-    "groups",
-    "features",
-    "transform",
-    "pairs",
-    "proteins",
-    "split",
-]
+    "source", "separator", "file", "layout", "join", "labels", "groups", "features", "transform",
+    "pairs", "proteins", "split",
+]  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -34,6 +27,19 @@ class Choice:
     options: Sequence[str] = ()
 
 
+@dataclass(frozen=True)
+class Corner:
+    """A few rows and columns of a file as it is, for the user to point at."""
+
+    file: str
+    rows: dict[int, list[str]]  # by line
+    columns: dict[int, str]  # by place, each one's name in the table, or nothing if reading did not get that far
+    header: int = 0  # its line
+    row_names: dict[int, str] = field(default_factory=dict)  # by line, for the rows that were not skipped
+    lines_are_real: bool = False  # so one can be made the header, or be skipped
+    can_turn: bool = False  # its format does not lay down where the samples are
+
+
 @dataclass
 class Receipt:
     """It is filled as reading goes on, so after an error it still holds the choices made so far."""
@@ -41,6 +47,11 @@ class Receipt:
     roles: dict[str, Any] = field(default_factory=dict)  # what the user set
     entries: list[Note] = field(default_factory=list)
     choices: dict[str, Choice] = field(default_factory=dict)
+    question: Question | None = None  # at which reading stopped
+    corner: Corner | None = None  # of the main file
+    turned: bool = False  # whether its columns are the samples
+    measured: set[str] = field(default_factory=set)  # the columns and rows whose values are used
+    facts: Corner | None = None  # of what sheets, formats and names say about the samples
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -58,16 +69,22 @@ class Receipt:
         self.choices[role] = Choice(value, options)
         return value
 
-    def say(self, text: str, kind: NoteKind = "file") -> None:
-        self.entries.append(Note(text, kind))
+    def say(self, text: str, kind: NoteKind = "file", flag: str = "") -> None:
+        self.entries.append(Note(Message(text, flag) if flag else text, kind))
 
-    def warn(self, text: str, kind: NoteKind = "file", role: str = "") -> None:
-        """A thing to check. Once the user has set the role that settles it, it is a plain fact."""
-        self.entries.append(Note(text, kind, "fact" if role in self.roles else "check", role))
+    def warn(self, text: str, kind: NoteKind = "file", role: str = "", words: str | None = None) -> None:
+        """A thing to check. Once the user has set the role that settles it, whose flag is `words`, it is a fact."""
+        words = (role and flag(role)) if words is None else words
+        told = Message(text, words) if words else text
+        self.entries.append(Note(told, kind, "fact" if role in self.roles else "check", role))
 
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('s') else 's'}"
+
+
+def because(reason: str) -> str:
+    return reason and f", because {reason}"
 
 
 def some(names: Iterable[str], most: int = 8) -> str:

@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 Names = tuple[str, ...]
-Way = Literal["rows", "columns"]
+Orientation = Literal["rows", "columns"]
+Kind = Literal["counts", "z-scores", "amounts"]
 Reason = Literal["label", "annotation", "text", "ignored", "artefact", "derived", "outside"]  # for setting aside
-Step = Literal["log", "log-cpm", "arcsinh", "clr", "drop-missing", "impute-low"]
+Step = Literal["detection-limits", "log", "log-cpm", "arcsinh", "clr", "drop-missing", "impute-low"]
 SCALES = ("log", "log-cpm", "arcsinh", "clr")  # the steps that exclude each other
 
 
@@ -24,10 +25,10 @@ class LongForm:
 class Layout:
     """How to get a row per sample."""
 
-    samples_in: Way = "rows"
-    doubtful: bool = False  # little in the table speaks for this way round
+    samples_in: Orientation = "rows"
+    reason: str = ""  # of a guess, here and below; it completes "because ..."
     long_form: LongForm | None = None
-    units_row: bool = False  # the first row holds units or types
+    units_rows: int = 0  # how many of the first rows hold units or types
     feature_ids: str = ""  # with samples in columns, the column that names the features
     set_aside: dict[str, Reason] = field(default_factory=dict)  # and the columns that are no samples
     symbols: str = ""  # and the one with gene symbols
@@ -52,7 +53,7 @@ class Join:
     sheet: int  # among the other files, followed by the main file's other tables
     key: int | None  # the sheet's column of sample names; None joins in order
     by: str = ""  # the main table's column to match, if not its sample names
-    turned: bool = False  # the sheet has a column per sample
+    also: tuple[str, int] | None = None  # where names repeat, our column ("" for the names) and the sheet's that tell
 
 
 @dataclass(frozen=True)
@@ -62,9 +63,11 @@ class Labels:
     columns: Names = ()
     form: Literal["classes", "terms", "flags"] = "classes"
     marks: str | None = None  # what stands, or could stand, between terms
-    minus_one: Literal["class", "unknown", "undecided"] | None = None
+    minus_one: Literal["class", "unknown"] | None = None
     absent: Literal["no", "unknown"] | None = None
     unlabelled: Names = ()
+    kept: Names = ()  # classes as they are typed, though they look like no label or like another class
+    reason: str = ""
 
 
 @dataclass(frozen=True)
@@ -89,6 +92,9 @@ class Transform:
     steps: tuple[Step, ...] = ()
     suggested: tuple[Step, ...] = ()  # what the values look as if they need
     cofactor: float = 5.0  # of arcsinh
+    floors: dict[str, float] = field(default_factory=dict)  # by column, what <LOD stands for
+    kind: Kind = "amounts"  # of the values in the file
+    reason: str = ""
 
 
 @dataclass(frozen=True)
@@ -101,4 +107,6 @@ class Recipe:
     batch: str = ""
     blanks: tuple[int, ...] = ()  # the rows of blanks and quality controls, which are left out
     features: Features | None = None  # None if they are computed from proteins
-    transform: Transform = Transform()
+    transform: Transform = field(default_factory=Transform)
+    group_reason: str = ""
+    group_is_sure: bool = True

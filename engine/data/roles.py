@@ -32,16 +32,22 @@ ROLES = {
     "group": Role("Groups", "samples with the same value here, such as a patient, are never split up"),
     "batch": Role("Batches", "the plate, run or site of each sample; a score that it alone explains is flagged"),
     "features": Role("Feature block", "the columns of measurements: a pattern such as 'TMT*', or FIRST:LAST", "names"),
+    "long": Role("Long table", "in a table with a row per sample and feature, the column that names the feature"),
     "pair": Role("Protein pair", "the two columns that name the proteins", "pair"),
     "test": Role("Test file", "a second file that holds the test part of a given split"),
     "positive": Role("Positive class", "of two classes, the one that sensitivity and precision speak of"),
-    "transform": Role("Prepare the values", "steps for raw values, joined by commas", "steps", get_args(Step)),
-    "log_cpm": Role("Convert counts to log-CPM", "the same as --transform log-cpm", "switch"),
+    "transform": Role(
+        "Prepare the values",
+        "auto chooses from the values, and none keeps them; the steps are " + ", ".join(get_args(Step)),
+        "steps",
+        get_args(Step),
+    ),
     "join": Role("Join sheets by", "order is for labels that name no samples, as for FCS", "word", ("name", "order")),
     "terms": Role("Several terms per sample", "read the labels as lists of terms, not as classes", "switch"),
     "absent": Role("An absent term means", "what a term missing from a list means", "word", ("no", "unknown")),
     "minus_one": Role("A label of -1 is", "what -1 means among labels", "word", ("class", "unknown")),
     "unlabelled": Role("Treat as unlabelled", "a class that only means that nobody knows", "names"),
+    "keep_class": Role("Treat as a class", "a label that is a class just as it is typed, such as - or null", "names"),
     "keep_blanks": Role("Keep blanks and QCs", "use blanks and quality controls as samples", "switch"),
     "negatives": Role("Random negatives", "random pairs to add per pair, if all listed pairs interact", "count"),
     "descriptors": Role(
@@ -57,6 +63,8 @@ ROLES = {
     "object": Role("Object", "the object of an R data file that holds the measurements"),
     "sheet": Role("Sheet", "the Excel sheet that holds the measurements"),
     "header_line": Role("Header line", "the line that holds the column names; 0 if there is none", "count"),
+    "skip": Role("Skip lines", "the number of a line that is no part of the table", "names"),
+    "encoding": Role("Encoding", "of the text files, such as utf-8, gbk, shift_jis or cp1251"),
     "separator": Role("Separator", "what stands between cells", "word", ("tab", "semicolon", "comma", "bar", "space")),
     "decimal": Role("Decimal mark", "1.5 has a point, 1,5 a comma", "word", ("point", "comma")),
 }
@@ -73,24 +81,23 @@ class Roles:
     group: str | None = None
     pair: Sequence[str] | None = None
     batch: str | None = None
+    long: str | None = None
     features: Sequence[str] = ()
     transform: str | None = None
-    log_cpm: bool | None = None
     join: Literal["name", "order"] = "name"
     keep_blanks: bool = False
     terms: bool | None = None
     absent: Literal["no", "unknown"] | None = None
     minus_one: Literal["class", "unknown"] | None = None
     unlabelled: Sequence[str] | None = None
+    keep_class: Sequence[str] = ()
     ignore: Sequence[str] = ()
     keep: Sequence[str] = ()
 
     @property
     def steps(self) -> tuple[Step, ...] | None:
-        if self.transform is None and self.log_cpm is None:
-            return None
-        words = ["log-cpm"] if self.transform is None and self.log_cpm else (self.transform or "").split(",")
-        return tuple(step for step in get_args(Step) if step in words)
+        words = (self.transform or "").split(",")
+        return None if self.transform is None else tuple(step for step in get_args(Step) if step in words)
 
     @classmethod
     def of(cls, roles: Mapping[str, Any]) -> "Roles":
@@ -101,14 +108,50 @@ def flag(role: str) -> str:
     return "--" + role.replace("_", "-")
 
 
+def flag_words(role: str, value: Any) -> list[str]:
+    kind = ROLES[role].kind
+    if kind == "switch":
+        return [flag(role if value else f"no_{role}")]
+    if kind == "pair":
+        return [flag(role), *(value or ["", ""])]
+    items = map(str, (value or [""]) if kind == "names" else [value])
+    return [word for item in items for word in ([f"{flag(role)}={item}"] if item[:1] == "-" else [flag(role), item])]
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    role: str
+    answers: dict[str, Any]  # by the words on its button, each value of the role
+
+
+class Unsettled(HalflabelError):
+    """The evidence is weak or split, so the user has to say. Each answer is a flag, and on the page a button."""
+
+    def __init__(self, question: Question) -> None:
+        self.question = question
+        flags = (as_typed(flag_words(question.role, value)) for value in question.answers.values())
+        super().__init__(question.text, " or ".join(flags))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Unsettled, (self.question,)
+
+
+def _is_encoding(name: str) -> bool:
+    try:
+        return bool(b"text".decode(name, "replace"))
+    except (LookupError, ValueError):
+        return False
+
+
 def _steps(value: Any) -> str:
     """As one word, such as log,impute-low."""
     words = [word.strip().lower() for word in (value if isinstance(value, list | tuple) else str(value).split(","))]
     steps = [step for step in get_args(Step) if step in words]
     if set(words) - {*steps, "none", ""} or sum(step in SCALES for step in steps) > 1:
         raise HalflabelError(
-            f"--transform takes none or one of {', '.join(SCALES)}, to which drop-missing and impute-low may be added "
-            f"with commas, not {','.join(words)}."
+            f"--transform takes auto, none or one of {', '.join(SCALES)}, to which detection-limits, drop-missing and "
+            f"impute-low may be added with commas, not {','.join(words)}."
         )
     return ",".join(steps) or "none"
 
@@ -119,7 +162,7 @@ def checked(roles: Mapping[str, Any]) -> dict[str, Any]:
     for name, value in roles.items():
         if name not in ROLES:
             raise HalflabelError(f"There is no role called {name}. The roles are: {', '.join(ROLES)}.")
-        if value is None:
+        if value is None or (name, value) == ("transform", "auto"):
             continue
         role = ROLES[name]
         if role.kind in ("names", "pair"):
@@ -135,28 +178,19 @@ def checked(roles: Mapping[str, Any]) -> dict[str, Any]:
             "share": (isinstance(value, int | float) and 0.2 <= value <= 1, "a share from 0.2 to 1, such as 0.3"),
             "switch": (isinstance(value, bool), "true or false"),
             "word": (value in role.words, " or ".join(role.words)),
-        }.get(role.kind, (True, ""))
+            "skip": (name != "skip" or all(map(str.isdecimal, value)), "the number of a line"),
+            "encoding": (name != "encoding" or _is_encoding(value), "a name such as utf-8, gbk or cp1251"),
+        }.get(name if name in ("skip", "encoding") else role.kind, (True, ""))
         if not valid:
             raise HalflabelError(f"{flag(name)} takes {wanted}, not {value}.")
         plain[name] = value
-    if plain.get("log_cpm") and "log-cpm" not in plain.get("transform", "log-cpm"):
-        raise HalflabelError(f"--log-cpm and --transform {plain['transform']} disagree. Give only --transform.")
     return plain
 
 
 def command_words(dataset: "Dataset") -> list[str]:
     """The DATA and ROLES words of a command line that reads `dataset` again. Join them with `as_typed`."""
     words = [f"./{source}" if source.startswith("-") else source for source in dataset.sources]
-    for name, value in dataset.roles.items():
-        kind = ROLES[name].kind
-        if kind == "switch":
-            words.append(flag(name if value else f"no_{name}"))
-        elif kind == "pair":
-            words += [flag(name), *(value or ["", ""])]
-        else:
-            for item in map(str, (value or [""]) if kind == "names" else [value]):
-                words += [f"{flag(name)}={item}"] if item.startswith("-") else [flag(name), item]
-    return words
+    return words + [word for name, value in dataset.roles.items() for word in flag_words(name, value)]
 
 
 def as_typed(words: list[str]) -> str:

@@ -7,6 +7,7 @@ import zipfile
 import numpy as np
 import openpyxl
 import pytest
+from scipy import sparse
 
 from engine import HalflabelError, load
 
@@ -98,9 +99,27 @@ def said(data):
     return "\n".join(data.notes)
 
 
+def prepared(data, values):
+    """The values on the scale that the receipt names, worked out here afresh."""
+    x, steps = np.asarray(values, float), data.recipe.transform.steps
+    if "log" in steps:
+        return np.log2(1 + np.where((x == 0) & ("impute-low" in steps), np.nan, x))
+    if "log-cpm" in steps:
+        return np.log2(1 + 1e6 * x / np.maximum(np.nansum(x, axis=1, keepdims=True), 1))
+    if "clr" in steps:
+        return np.log(x + 0.5) - np.log(x + 0.5).mean(axis=1, keepdims=True)
+    return np.arcsinh(x / data.recipe.transform.cofactor) if "arcsinh" in steps else x
+
+
 def check(data, ids=IDS, labels=LABELS, genes=GENES, values=VALUES):
     """With no `ids` or no `genes`, the file had no such names."""
     assert not ids or list(data.ids) == list(ids), said(data)
     assert not genes or list(data.feature_names) == list(genes), said(data)
     assert labels_of(data) == list(labels), said(data)
-    np.testing.assert_array_equal(data.X, values, said(data))
+    np.testing.assert_allclose(
+        data.X.toarray() if sparse.issparse(data.X) else data.X,
+        prepared(data, values),
+        1e-6 if sparse.issparse(data.X) else 1e-12,
+        1e-12,
+        err_msg=said(data),
+    )

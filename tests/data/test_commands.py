@@ -21,7 +21,9 @@ def folder(tmp_path, monkeypatch):
 
 def test_datasets_lists_every_key(capsys):
     assert main(["datasets"]) == 0
-    assert [line.split()[0] for line in capsys.readouterr().out.splitlines() if line[0] == " "] == list(ENTRIES)
+    assert [line.split()[0] for line in capsys.readouterr().out.splitlines() if line[0] == " "] == sorted(
+        ENTRIES, key=lambda key: not ENTRIES[key].bundled
+    )
     assert main(["datasets", "--json"]) == 0
     listed = json.loads(capsys.readouterr().out)["datasets"]
     assert [entry["key"] for entry in listed] == list(ENTRIES)
@@ -76,7 +78,7 @@ def test_bad_input_exits_with_2_and_one_message(words, message, capsys, folder):
 
 
 def test_roles_survive_the_way_to_a_command_line(monkeypatch):
-    roles = {"target": "condition", "log_cpm": True, "ignore": ["S03"], "group": "", "positive": "normal"}
+    roles = {"target": "condition", "transform": "log-cpm", "ignore": ["S03"], "group": "", "positive": "normal"}
     data, again = load("counts.csv", "sheet.csv", **roles), []
     monkeypatch.setattr("engine.data.loading.load", lambda *files, **roles: again.append(load(*files, **roles)) or data)
     assert main(["inspect", *command_words(data)]) == 0

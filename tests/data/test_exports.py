@@ -200,14 +200,14 @@ def test_gene_symbols_beside_ids_are_kept():
     np.testing.assert_array_equal(load_like(opened(table()), ("new.csv", as_bytes(rows))).X, VALUES)
 
 
-def test_a_weak_guess_of_the_way_round_leads_the_receipt_until_it_is_settled():
+def test_weak_evidence_of_the_way_round_is_a_question_until_it_is_settled():
     names = [f"{a}{b}" for a in ("Ka", "Lo", "Mi", "Nu") for b in ("ra", "te", "ni", "so", "lu", "va")]
+    kinds = [f"kinase {n}" for n in range(12)]
     descriptions = [f"Protein {n}; Isoform 2 of protein {n}; Fragment; OS=Homo sapiens" for n in range(12)]
-    rows = with_column(matrix(names, corner="Protein"), "Fasta headers", descriptions, 1)
-    data = opened(rows)
-    check(data, names, [None] * 24)
-    assert data.notes[0].startswith("Which way round") and data.notes[0] in data.cautions
-    assert "Which way round" not in said(opened(rows, samples_in="columns")) + said(opened(rows, sheet(names)))
+    rows = with_column(matrix(names, kinds, corner="Protein"), "Fasta headers", descriptions, 1)
+    assert "(--samples-in rows or --samples-in columns)" in refusal(rows)
+    check(opened(rows, samples_in="columns"), names, [None] * 24, kinds)
+    check(opened(rows, sheet(names)), names, genes=kinds)
 
 
 @pytest.mark.parametrize(
@@ -314,12 +314,12 @@ def test_a_transform_follows_its_formula_in_the_second_file_too(step, formula):
 
 def test_proteomics_steps_reach_the_split():
     values = np.where(COUNTS % 4, INTENSITIES, 0)
-    assert "(--transform log,impute-low)" in said(opened(table(values=values)))
+    assert opened(table(values=values)).recipe.transform.steps == ("log", "impute-low")
     data = opened(table(values=values), transform="impute-low, log, drop-missing")
     assert (data.imputation, data.max_missing, data.roles["transform"]) == ("low", 0.5, "log,drop-missing,impute-low")
     np.testing.assert_array_equal(np.isnan(data.X), values == 0)
     assert np.isfinite(run(data, Experiment("sml-svm", repeats=1)).tables["metrics"]["value"]).all()
-    for roles in ({"transform": "log,clr"}, {"transform": "sqrt"}, {"transform": "log", "log_cpm": True}):
+    for roles in ({"transform": "log,clr"}, {"transform": "sqrt"}):
         assert "--transform" in refusal(table(), **roles)
 
 

@@ -99,7 +99,7 @@ def test_numbers_as_typed(cell, value):
     "cell", ["", "NA", "NaN", "?", "-", "#DIV/0!", "n.d.", "Inf", "-Inf", "<LOD", "<0.01", "Filtered", "3.2*", "3,2"]
 )
 def test_cells_without_a_value_are_missing_and_text_is_located(cell):
-    data, values = opened(with_cell(cell)), VALUES.copy()
+    data, values = opened(with_cell(cell), transform="none"), VALUES.copy()
     values[2, 2] = np.nan
     check(data, values=values)
     assert (f"“{cell}” (line 4, EGFR)" in said(data)) == (cell[:1] in ("<", "F", "3"))
@@ -111,8 +111,8 @@ def test_a_word_for_not_detected_may_fill_much_of_the_table(word, values):
     gone = np.random.default_rng(0).random(values.shape) < np.linspace(0, 0.8, len(IDS))[:, None]
     gone[2:, 3] = True
     cells = np.where(gone, word, values.astype(str))
-    check(opened(table(values=cells)), values=np.where(gone, np.nan, values))
-    check(opened(matrix(values=cells), sheet()), values=np.where(gone, np.nan, values))
+    check(opened(table(values=cells), transform="none"), values=np.where(gone, np.nan, values))
+    check(opened(matrix(values=cells), sheet(), transform="none"), values=np.where(gone, np.nan, values))
 
 
 def test_a_mark_that_reads_both_ways_is_asked_about():
@@ -166,15 +166,13 @@ def test_repeated_symbols_stay_apart():
     assert "U6 (2)" in said(data)
 
 
-def test_counts_get_an_offer_of_log_cpm():
-    files = matrix(values=COUNTS), sheet()
-    assert "--log-cpm" in said(opened(*files)) and "--log-cpm" not in said(opened(table()))
-    np.testing.assert_allclose(opened(*files, log_cpm=True).X, np.log2(1 + 1e6 * COUNTS / COUNTS.sum(axis=1)[:, None]))
-    assert "negative values" in refusal(table(), log_cpm=True)
-
-
-def test_estimated_counts_get_the_offer_too():
-    assert "--log-cpm" in said(opened(matrix(values=np.where(COUNTS % 5, COUNTS, COUNTS + 0.37)), sheet()))
+@pytest.mark.parametrize("counts", [COUNTS, np.where(COUNTS % 5, COUNTS, COUNTS + 0.37)], ids=["whole", "estimated"])
+def test_counts_become_log_cpm_unless_the_user_says_none(counts):
+    files = matrix(values=counts), sheet()
+    np.testing.assert_allclose(opened(*files).X, np.log2(1 + 1e6 * counts / counts.sum(axis=1)[:, None]))
+    assert "log-CPM" in said(opened(*files)) and opened(*files, transform="auto").roles == {}
+    np.testing.assert_array_equal(opened(*files, transform="none").X, counts)
+    assert "negative values" in refusal(table(), transform="log-cpm")
 
 
 @pytest.mark.parametrize("date", ["1-Mar", "Sep-02", "01.03.2021", "44256", datetime.datetime(2021, 3, 1)])

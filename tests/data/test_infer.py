@@ -7,18 +7,31 @@ import pytest
 from pydantic import TypeAdapter
 
 from engine import load_like
-from engine.data.formats.grid import table_of
-from engine.data.formats.header import Row
-from engine.data.infer import coding, features, groups, joins, keys, layout, quantities, targets, transforms
+from engine.data.formats.grid import Row, table_of
+from engine.data.formats.table import matrix_table
+from engine.data.infer import (
+    coding,
+    features,
+    groups,
+    joins,
+    keys,
+    layout,
+    orientation,
+    quantities,
+    targets,
+    transforms,
+)
+from engine.data.infer.evidence import FAIR, HINT, STRONG, WEAK, Evidence, resolve
 from engine.data.numbers import GAP
-from engine.data.recipe import Join, Keys, Labels, LongForm, Recipe
-from engine.data.roles import Roles
+from engine.data.recipe import SCALES, Features, Join, Keys, Labels, LongForm, Recipe
+from engine.data.roles import Question, Roles, Unsettled
 
 from .study import COUNTS, as_bytes, matrix, opened, sheet, table, with_column
 
 NAMES = "s1 s2 s3 s4 s5 s6"
 CLASSES = "a b a b a b"
 VALUES = "1.5 0.2 3.1 4.4 2.6 0.9"
+WORDS = "ka lo mi nu ra te"
 FLAGS = "0 1 1 0 1 0"
 NONE = Roles()
 
@@ -31,6 +44,33 @@ def tiny(**columns):
 
 def times(cells, each):
     return " ".join(cell for cell in cells.split() for _ in range(each))
+
+
+def test_evidence_adds_up_and_a_tie_or_a_weak_winner_is_a_question():
+    def ask(tied):
+        return Question("Which?", "sheet", {name: name for name in tied})
+
+    evidence = [
+        Evidence("a", WEAK, "minor"),
+        Evidence("b", STRONG),
+        Evidence("a", STRONG, "major"),
+        Evidence("c", -FAIR),
+    ]
+    assert resolve(evidence, "", FAIR, ask) == Evidence("a", WEAK + STRONG, "major")
+    with pytest.raises(Unsettled, match=r"Which\? \(--sheet a or --sheet b\)"):
+        resolve([*evidence, Evidence("b", HINT)], "", FAIR, ask)
+    with pytest.raises(Unsettled):
+        resolve(evidence[:1], "", FAIR, ask)
+    assert (
+        resolve(evidence[:1], "default", FAIR).value == resolve(evidence[3:], "default", HINT, ask).value == "default"
+    )
+
+
+def or_asked(function, *arguments):
+    try:
+        return function(*arguments).value
+    except Unsettled:
+        return "asked"
 
 
 def test_id():
@@ -57,35 +97,39 @@ def test_the_users_keys_win():
 
 def test_long_form():
     long = {"sample": times("s1 s2 s3", 2), "gene": CLASSES, "Ct": VALUES}
-    assert layout.guess_long_form(tiny(**long)) == LongForm("sample", "gene", "Ct")
+    assert layout.guess_long_form(tiny(**long), NONE) == LongForm("sample", "gene", "Ct")
     twice = {name: f"{cells} {cells}" for name, cells in long.items()}
-    assert layout.guess_long_form(tiny(**twice, day=times("0 7", 6))).occasions == ("day",)
-    assert layout.guess_long_form(tiny(sample=NAMES, gene=CLASSES, Ct=VALUES)) is None
+    assert layout.guess_long_form(tiny(**twice, day=times("0 7", 6)), NONE).occasions == ("day",)
+    assert layout.guess_long_form(tiny(sample=NAMES, gene=CLASSES, Ct=VALUES), NONE) is None
+    foreign = tiny(Tier=times("s1 s2 s3", 2), Wert=VALUES, Stoff=CLASSES)
+    assert layout.guess_long_form(foreign, Roles(long="Stoff")) == LongForm("Tier", "Stoff", "Wert")
 
 
 @pytest.mark.parametrize(
-    ("columns", "way", "doubtful"),
+    ("columns", "way"),
     [
-        ({"who": NAMES, "label": CLASSES, "x": VALUES}, "rows", False),
-        ({"sample": NAMES, "x": VALUES}, "rows", False),
-        ({"gene": NAMES, "S1": VALUES, "S2": VALUES, "biotype": CLASSES}, "columns", False),
-        ({"gene": NAMES, "liver": VALUES, "brain": VALUES}, "columns", True),
-        ({"gene": NAMES, "x": VALUES, "family": CLASSES}, "rows", True),
-        ({"who": NAMES, "x": VALUES}, "rows", True),
+        ({"who": NAMES, "label": CLASSES, "x": VALUES}, "rows"),
+        ({"sample": NAMES, "x": VALUES}, "rows"),
+        ({"gene": WORDS, "S1": VALUES, "S2": VALUES, "biotype": CLASSES}, "columns"),
+        ({"gene": WORDS, "liver": VALUES, "brain": VALUES}, "asked"),
+        ({"gene": WORDS, "x": VALUES, "y": VALUES, "family": CLASSES}, "rows"),
+        ({"who": WORDS, "x": VALUES, "z": VALUES}, "asked"),
     ],
 )
-def test_way_round(columns, way, doubtful):
-    assert layout.guess_way(tiny(**columns), [], NONE) == (way, doubtful)
+def test_way_round(columns, way):
+    assert or_asked(orientation.choose_orientation, tiny(**columns), [], NONE) == way
 
 
 def test_a_sheet_settles_the_way_round():
     listed = tiny(name="liver brain", kind="a b")
-    assert layout.guess_way(tiny(who=NAMES, liver=VALUES, brain=VALUES), [listed], NONE) == ("columns", False)
+    assert (
+        orientation.choose_orientation(tiny(who=WORDS, liver=VALUES, brain=VALUES), [listed], NONE).value == "columns"
+    )
 
 
-def test_units_row():
-    assert layout.choose_layout(tiny(sample="_ a b c", x="mg 1 2 3", y="ml 4 5 6"), [], NONE).units_row
-    assert not layout.choose_layout(tiny(sample="d a b c", x="n.d. 1 2 3", y="7 4 5 6"), [], NONE).units_row
+def test_units_rows():
+    assert layout.units_rows(tiny(sample="_ _ a b c", x="mg _ 1 2 3", y="ml _ 4 5 6")) == 2
+    assert not layout.units_rows(tiny(sample="d a b c", x="n.d. 1 2 3", y="7 4 5 6"))
 
 
 def test_columns_that_are_no_samples():
@@ -107,21 +151,31 @@ def test_key_of_a_sheet():
     assert joins.best_key(["ctrl_1", "ctrl_2", "drug_1", "drug_2"], classes)[1] == {}
 
 
-def test_a_sheet_on_its_side():
-    assert joins.has_a_column_per_sample(tiny(name="kind", s1="a", s2="b", s3="a"), NAMES.split())
-    assert not joins.has_a_column_per_sample(tiny(name=NAMES, kind=CLASSES), NAMES.split())
-
-
 def test_a_spare_sheet_is_joined_only_if_it_fits_and_labels_are_lacking():
     spare = [tiny(term="u v w", meaning="a b c"), tiny(name=NAMES, kind=CLASSES)]
     assert joins.choose_joins(tiny(who=NAMES, x=VALUES), Keys("who"), [], spare, NONE) == (Join(1, 0),)
     assert joins.choose_joins(tiny(who=NAMES, label=CLASSES), Keys("who"), [], spare, NONE) == ()
 
 
-def test_named_target():
-    assert targets.named_target(tiny(tissue=CLASSES, diagnosis=CLASSES)) == ["diagnosis"]
-    assert targets.named_target(tiny(location=CLASSES, markers=CLASSES)) == ["markers"]
-    assert targets.named_target(tiny(outcome=VALUES, batch_group=CLASSES)) == []
+PROSE = "p;q;r p;q;s p;t u;v w;x y;z"
+OTHER = "a a a b b b"
+
+
+@pytest.mark.parametrize(
+    ("columns", "found"),
+    [
+        ({"tissue": OTHER, "diagnosis": CLASSES}, ("diagnosis",)),
+        ({"location": OTHER, "markers": CLASSES}, ("markers",)),
+        ({"outcome": VALUES, "batch_group": CLASSES}, ()),
+        ({"befund": CLASSES}, ("befund",)),
+        ({"befund": CLASSES, "ort": OTHER}, "asked"),
+        ({"befund": CLASSES, "finding": "p q p q p q"}, ("befund",)),
+        ({"sex": CLASSES, "run": CLASSES, "members": PROSE, "description": PROSE}, ()),
+        ({"diagnosis": OTHER, "stage": "_ _ _ I II I"}, ("diagnosis",)),
+    ],
+)
+def test_labels(columns, found):
+    assert or_asked(targets.choose_targets, tiny(x=VALUES, **columns), Keys(), NONE) == found
 
 
 def test_binary_block():
@@ -129,15 +183,9 @@ def test_binary_block():
     assert targets.binary_block(tiny(u=FLAGS, v=FLAGS, w=FLAGS)) == []
 
 
-def test_unnamed_target():
-    assert targets.guess_target(tiny(x=VALUES, befund=CLASSES)) == ["befund"]
-    prose = "p;q;r p;q;s p;t u;v w;x y;z"
-    assert targets.guess_target(tiny(x=VALUES, sex=CLASSES, run=CLASSES, members=prose, description=prose)) == []
-
-
 def test_interaction():
-    assert targets.guess_interaction(tiny(method=CLASSES, y2h=FLAGS)) == ["y2h"]
-    assert targets.guess_interaction(tiny(method=CLASSES, score=VALUES)) == []
+    assert targets.guess_interaction(tiny(method=CLASSES, y2h=FLAGS)) == ("y2h",)
+    assert targets.guess_interaction(tiny(method=CLASSES, score=VALUES)) == ()
 
 
 def test_other_labels():
@@ -168,7 +216,6 @@ def test_label_coding(cells, form, minus_one, unlabelled):
         ("1 _ 1", "_ 1 _", None, "no"),
         ("1 -1 1", "-1 1 1", "class", None),
         ("1 0 -1", "0 1 -1", "unknown", None),
-        ("1 0 -1", "-1 1 0", "undecided", None),
     ],
 )
 def test_flag_coding(u, v, minus_one, absent):
@@ -182,38 +229,28 @@ def test_blanks():
     assert coding.guess_blanks(tiny(y="a blank a blank a a"), ids, labels) == ()
 
 
-def test_people():
-    assert groups.guess_people(tiny(donor="p q r s p q")) == "donor"
-    assert groups.guess_people(tiny(donor=NAMES, colour="p q r s p q")) == ""
+def group_of(derived=(), **columns):
+    found = dataclasses.replace(tiny(**columns), derived={name: cells.split() for name, cells in dict(derived).items()})
+    return groups.choose_group(found, Keys(), Labels(("y",)), NONE).value
 
 
-def test_nested_groups():
-    classes, cages = list("aaaaaabbbbbb"), times(NAMES, 2)
-    assert groups.guess_nested(tiny(cage=cages), classes) == "cage"
-    assert groups.guess_nested(tiny(subtype=cages, colour=f"{NAMES} {NAMES}"), classes) == ""
-
-
-def test_replicates():
-    stems = dataclasses.replace(tiny(x=times(VALUES, 15)), derived={"name_stem": times(NAMES, 15).split()})
-    assert groups.guess_replicates(stems, times(CLASSES, 15).split()) == "name_stem"
-    assert groups.guess_replicates(stems, ["a", "b"] * 45) == ""  # the wells of six plates
-    stems.derived["name_stem"] = ["Sample"] * 80 + [f"Sample {n}" for n in range(100, 110)]
-    assert groups.guess_replicates(stems, ["a", "b"] * 45) == ""
+def test_groups():
+    assert group_of(y=CLASSES, donor="p q r s p q") == "donor"
+    assert group_of(y=CLASSES, donor=NAMES, colour="p q r s p q") == ""
+    assert group_of(y=times("a b", 6), cage=times(NAMES, 2)) == "cage"
+    assert group_of(y=times("a b", 6), subtype=times(NAMES, 2), colour=f"{NAMES} {NAMES}") == ""
+    assert group_of({"name_stem": times(NAMES, 15)}, y=times(CLASSES, 15)) == "name_stem"
+    assert group_of({"name_stem": times(NAMES, 15)}, y="a b " * 45) == ""  # the wells of six plates
 
 
 def test_batch():
-    assert groups.guess_batch(tiny(plate=CLASSES, Batch=FLAGS)) == "Batch"
-    assert groups.guess_batch(tiny(run=NAMES, tumour_site=CLASSES, batch=times("a", 6))) == ""
+    assert groups.choose_batch(tiny(plate=CLASSES, Batch=FLAGS), Keys(), Labels(), NONE) == "Batch"
+    assert groups.choose_batch(tiny(run=NAMES, tumour_site=CLASSES, batch=times("a", 6)), Keys(), Labels(), NONE) == ""
 
 
 def test_sample_annotation():
     rows = tiny(n="1 2 3 4 5 6", run_order="9 3 7 1 4 8", age="61 47 55 70 38 52", fold=VALUES, GC=FLAGS)
     assert features.sample_annotation(rows, set()) == ["n", "run_order"]
-
-
-def test_serial_numbers():
-    assert features.is_serial(np.arange(140.0, 100, -1))
-    assert not features.is_serial(np.array([3.0, 1, 2])) and not features.is_serial(np.arange(40.0) // 2)
 
 
 def test_gap_marks():
@@ -241,16 +278,24 @@ def test_missing_codes():
 
 
 def test_scale(rng):
+    def scale(values, names):
+        steps = transforms.suggested(matrix_table("t", values, names, {}), Features(tuple(names))).steps
+        return next((step for step in steps if step in SCALES), None)
+
     genes, skewed = [f"g{n}" for n in range(30)], rng.lognormal(3, 2, (20, 30))
     shares = np.where(skewed > 20, skewed, 0)
-    assert transforms.guess_scale(skewed.round(), genes) == "log-cpm"
-    assert transforms.guess_scale(skewed, genes) == "log"
-    assert transforms.guess_scale((skewed * 1e5).round(), genes) == "log"  # LFQ intensities are whole numbers too
-    assert transforms.guess_scale(skewed.round(), [f"OTU_{n}" for n in range(30)]) == "clr"
-    assert transforms.guess_scale(shares / shares.sum(axis=1, keepdims=True), genes) == "clr"
-    assert transforms.guess_scale(skewed[:, :3] - 50, ["FSC-A", "CD4", "CD8"]) == "arcsinh"
-    assert transforms.guess_scale(np.log2(1 + skewed), genes) is None
-    assert transforms.guess_scale(rng.normal(1, 0.1, (20, 30)) * np.logspace(-2, 3, 30), genes) is None  # other units
+    assert scale(skewed.round(), genes) == "log-cpm"
+    assert scale(skewed, genes) == "log"
+    assert scale((skewed * 1e5).round(), genes) == "log"  # LFQ intensities are whole numbers too
+    assert scale(skewed.round(), [f"OTU_{n}" for n in range(30)]) == "clr"
+    assert scale(shares / shares.sum(axis=1, keepdims=True), genes) == "clr"
+    assert scale(skewed[:, :3] - 50, ["FSC-A", "CD4", "CD8"]) == "arcsinh"
+    assert scale(np.log2(1 + skewed), genes) is None
+    assert scale(rng.normal(1, 0.1, (20, 30)) * np.logspace(-2, 3, 30), genes) is None  # other units
+    assert scale(rng.normal(120, 15, (20, 30)).round(), genes) is None  # blood pressures
+    wide = [f"g{n}" for n in range(90)]
+    assert scale(rng.integers(3, size=(20, 90)) * 1.0, wide) is None  # genotypes
+    assert scale(rng.poisson(rng.lognormal(0, 1.2, 90), (20, 90)) * 1.0, wide) == "log-cpm"  # shallow counts
 
 
 def test_a_recipe_survives_json():
@@ -264,6 +309,6 @@ def test_a_recipe_survives_json():
 
 def test_a_data_set_without_a_recipe_still_reads_a_second_file():
     rows = with_column(table(values=COUNTS), "u", "xy")
-    first = opened(rows, keep="u", log_cpm=True)
+    first = opened(rows, keep="u", transform="log-cpm")
     new = load_like(dataclasses.replace(first, recipe=None), ("new.csv", as_bytes(rows)))
     assert new.fingerprint == first.fingerprint

@@ -135,7 +135,7 @@ def test_a_measurement_is_no_label():
 
 
 def test_a_misspelt_target_gets_a_suggestion():
-    assert "Give --target one that it has: label." in refusal(table(), target="lable")
+    assert "Choose one that it has: label (--target)." in refusal(table(), target="lable")
 
 
 @pytest.mark.parametrize(

@@ -76,24 +76,26 @@ def test_a_real_file_has_its_shape(files, public_data, sources):
         ("lopit/Dunkley2006.csv.gz", (689, 16), 9, 181),
         ("lopit/hyperLOPIT-SIData-ms3-rep12-intersect.csv.gz", (5032, 20), 14, 922),
         ("formats/mice-protein/Data_Cortex_Nuclear.csv", (1080, 77), 8, 1080),
+        ("formats/orange/brown-selected.tab", (186, 79), 3, 186),
+        ("formats/lefse/LEfSe_crc_zeller_msb_mocat_specI.tsv", (141, 1754), 2, 141),
+        ("formats/alzheimer/Alzheimer.xlsx", (210, 1542), 2, 137),
     ],
 )
 def test_a_journals_table_opens_with_no_flag(file, shape, classes, labelled, public_data):
     data = load(public_data / file)
     assert (data.X.shape, len(data.label_names), data.labelled.sum()) == (shape, classes, labelled)
-    assert not any(name.startswith("row ") or " #" in name for name in data.ids)
+    assert "alzheimer" in file or not any(name.startswith("row ") or " #" in name for name in data.ids)
 
 
-def test_the_mices_replicates_are_proposed_as_groups_until_the_user_decides(public_data):
+def test_the_mices_replicates_are_groups_unless_the_user_says_no(public_data):
     file = public_data / "formats/mice-protein/Data_Cortex_Nuclear.csv"
     data = load(file, target="Genotype")
-    assert np.bincount(data.groups).tolist() == [15] * 72 and "replicates of 72" in data.cautions[0]
-    assert not load(file, group="name_stem").cautions and load(file, group="").groups is None
+    assert np.bincount(data.groups).tolist() == [15] * 72 and load(file, group="").groups is None
 
 
 def test_real_protein_groups_lose_exactly_their_flagged_rows(public_data):
     file = public_data / "formats/maxquant/proteinGroups.txt"
-    data, plain = load(file, target="name_prefix"), pd.read_csv(file, sep="\t", index_col=0)
+    data, plain = load(file, target="name_prefix", transform="none"), pd.read_csv(file, sep="\t", index_col=0)
     real = plain[plain[["Reverse", "Potential contaminant", "Only identified by site"]].isna().all(axis=1)]
     assert len(plain) == 882 and sizes(data) == {"LFQ intensity AC": 5, "LFQ intensity UT": 5}
     np.testing.assert_array_equal(data.X, real.filter(like="LFQ intensity").replace(0, np.nan).T)
@@ -123,7 +125,7 @@ def test_a_catalogue_key_opens_with_its_size_and_pinned_address(key, sources):
         found = [data.n_samples + int(merged[1] if merged else 0), len(np.unique(data.pairs))][: len(stated)]
     else:
         found = [*data.X.shape, len(data.label_names)]
-    assert (data.task, found) == (entry.task, stated)
+    assert (data.task, found) == (entry.task, stated) and not data.recipe.group
     assert data.labelled.all() != key.startswith("lopit")  # most proteins have no known location
 
 

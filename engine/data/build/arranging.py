@@ -7,11 +7,10 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from ...errors import HalflabelError
-from ..cells import spellings
 from ..formats.files import check_cells
 from ..formats.table import Table, as_slice, matrix_table, picked
 from ..names import blocks, repeated, unique
-from ..receipt import Choice, Receipt, count, some
+from ..receipt import Choice, Receipt, because, count, some
 from ..recipe import Layout, LongForm, Reason
 
 
@@ -22,7 +21,8 @@ def _numbered(cells: list[str]) -> tuple[list[str], np.ndarray]:
 
 
 def _widened(table: Table, form: LongForm, receipt: Receipt) -> Table:
-    cells = table.cells(form.feature)
+    cells = table.cells(receipt.choose("long", form.feature, table.names))
+    receipt.measured.add(form.value)
     if form.occasions:
         occasions = zip(*map(table.cells, form.occasions), strict=True)
         cells = [f"{name} ({', '.join(when)})" for name, when in zip(cells, occasions, strict=True)]
@@ -52,6 +52,7 @@ def _widened(table: Table, form: LongForm, receipt: Receipt) -> Table:
 def offer_setting_aside(used: Sequence[str], aside: Mapping[str, Reason], receipt: Receipt) -> None:
     """Adds these columns to the controls `ignore` and `keep`."""
     kept = receipt.roles.get("keep", [])
+    receipt.measured.update(used)
     ignored = [name for name, reason in aside.items() if reason == "ignored"]
     guessed = [name for name, reason in aside.items() if reason not in ("ignored", "text", "outside")]
     for role, options in (("ignore", [*used, *ignored]), ("keep", [*guessed, *kept])):
@@ -70,12 +71,13 @@ def _under_merged_cells(cells: list[str]) -> list[str]:
 def _turned(table: Table, layout: Layout, receipt: Receipt) -> Table:
     kept = [j for j, name in enumerate(table.names) if name != layout.feature_ids and name not in layout.set_aside]
     receipt.choose("id", layout.feature_ids, table.names)
+    receipt.turned = True
     offer_setting_aside(picked(table.names, kept), layout.set_aside, receipt)
     receipt.choose("features", [], blocks(table.names))
     if derived := [name for name, reason in layout.set_aside.items() if reason == "derived"]:
         receipt.warn(
             f"Each sample has several columns. Used {some(picked(table.names, kept), 2)}, and set aside as other "
-            f"quantities: {some(derived, 3)}. To use others, choose their block (--features).",
+            f"quantities: {some(derived, 3)}. To use others, choose their block.",
             "layout",
             "features",
         )
@@ -86,8 +88,8 @@ def _turned(table: Table, layout: Layout, receipt: Receipt) -> Table:
     about = {name: picked(cells, kept) for name, cells in table.about.items()}
     for name, cells in table.above.items():
         about[name] = _under_merged_cells(picked(cells, kept))
-        groups = some(spellings(about[name]).values())
-        receipt.say(f"{table.file}: {name}, above the header, sorts the samples into {groups}.", "layout")
+    if table.above:
+        receipt.say(f"{table.file}: above the header, these rows describe the samples: {some(table.above)}.", "layout")
     row_names = table.cells(layout.feature_ids) if layout.feature_ids else [""] * len(table)
     symbols = table.cells(layout.symbols) if layout.symbols else None
     row, column = table.row, table.column
@@ -106,19 +108,6 @@ def _turned(table: Table, layout: Layout, receipt: Receipt) -> Table:
     )
 
 
-def _ask_which_way(table: Table, layout: Layout, receipt: Receipt) -> None:
-    numeric = [name for name, text in zip(table.names, table.textual, strict=True) if not text]
-    down = f"the {count(len(table), 'row')} ({some(table.cells(layout.feature_ids or table.names[0])[:2])})"
-    across = f"the {count(len(numeric), 'column')} of numbers ({some(numeric[:2])})"
-    taken, other, way = (down, across, "columns") if layout.samples_in == "rows" else (across, down, "rows")
-    receipt.warn(
-        f"Which way round is {table.file}? Little in it tells. The samples were taken to be {taken}. "
-        f"If they are {other}, say so (--samples-in {way}).",
-        "layout",
-        "samples_in",
-    )
-
-
 def arranged(table: Table, layout: Layout, receipt: Receipt) -> Table:
     """The table with samples in rows and no two columns of one name."""
     given, way = table, layout.samples_in
@@ -130,14 +119,12 @@ def arranged(table: Table, layout: Layout, receipt: Receipt) -> Table:
         raise HalflabelError(f"{table.file} is of a kind that has its samples in {way}. Leave out --samples-in.")
     size = f"{count(len(table), 'row')} and {count(len(table.names), 'column')}"
     if not table.hints.oriented:
-        receipt.say(f"{table.file}: {size}, with samples in {way}.", "layout")
-    if layout.doubtful:
-        _ask_which_way(table, layout, receipt)
+        receipt.say(f"{table.file}: {size}, with samples in {way}{because(layout.reason)}.", "layout")
     if way == "columns":
         table = _turned(table, layout, receipt)
-    if layout.units_row:
-        receipt.say(f"{table.file}: skipped {table.place(0)}, which has words where numbers belong, like units.")
-        table = table.without_rows([0])
+    if units := range(layout.units_rows):
+        receipt.say(f"{table.file}: skipped {some(map(table.place, units))}: no numbers, but units, types or the like.")
+        table = table.without_rows(units)
     if twice := repeated(table.names):
         receipt.say(f"Repeated names are kept apart, as NAME, NAME #2 and so on: {some(twice)}.", "features")
         table = replace(table, names=unique(table.names))
@@ -148,5 +135,5 @@ def arranged(table: Table, layout: Layout, receipt: Receipt) -> Table:
 def _require_named_columns(table: Table, given: Table, receipt: Receipt) -> None:
     for role in ("ignore", "keep"):
         for name in receipt.roles.get(role, []):
-            if table.find(name) is None:
+            if table.find(name) is None and name not in given.about:
                 given.require(name, f"--{role}")

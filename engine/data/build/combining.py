@@ -7,27 +7,31 @@ import numpy as np
 from scipy import sparse
 
 from ...errors import HalflabelError
-from ..cells import codes, level, levels
+from ..cells import codes, level, levels, unspelled
 from ..dataset import Dataset
 from ..names import unique
 from ..proteins.protein_set import ProteinSet
 from ..receipt import Receipt, count, some
 
 
+def _key(name: str) -> str:
+    return unspelled(level(name)) or name
+
+
 def on_labels(dataset: Dataset, names: tuple[str, ...], multilabel: bool, receipt: Receipt) -> Dataset:
     """The data set with these labels. Other classes follow them, since a sample must never lose its own."""
-    wanted = set(map(level, names))
-    foreign = tuple(name for name in dataset.label_names if level(name) not in wanted)
+    wanted = set(map(_key, names))
+    foreign = tuple(name for name in dataset.label_names if _key(name) not in wanted)
     if foreign:
         receipt.warn(f"The training data lacks these labels, so they are never predicted: {some(foreign)}.", "labels")
     names += () if multilabel or dataset.kind.multilabel else foreign
-    columns = {level(name): column for name, column in zip(dataset.label_names, dataset.Y.T, strict=True)}
+    columns = {_key(name): column for name, column in zip(dataset.label_names, dataset.Y.T, strict=True)}
     columns |= dict(zip(dataset.label_names, dataset.Y.T, strict=True))
     says_no = not multilabel or (dataset.recipe is not None and dataset.recipe.labels.absent == "no")
     absent = np.where(dataset.labelled & says_no, 0.0, np.nan)
     Y = np.empty((dataset.n_samples, len(names)))
     for j, name in enumerate(names):
-        Y[:, j] = columns.get(name, columns.get(level(name), absent))
+        Y[:, j] = columns.get(name, columns.get(_key(name), absent))
     if not multilabel:
         Y[~(Y == 1).any(axis=1)] = np.nan
     return replace(dataset, Y=Y, label_names=names)
@@ -65,8 +69,8 @@ def with_test_part(train: Dataset, test: Dataset, receipt: Receipt) -> Dataset:
     multilabel = train.kind.multilabel
     if train.test is not None or (test.kind.multilabel and not multilabel):
         raise HalflabelError(f"{test.name} cannot be the test part of {train.name}: it has one, or other labels.")
-    seen = set(map(level, train.label_names))
-    names = train.label_names + tuple(name for name in test.label_names if level(name) not in seen)
+    seen = set(map(_key, train.label_names))
+    names = train.label_names + tuple(name for name in test.label_names if _key(name) not in seen)
     train, test = (on_labels(part, names, multilabel, receipt) for part in (train, test))
     size, blank = train.n_samples, ("",) * test.n_samples
     numbered = test.ids == tuple(f"row {row + 1}" for row in range(test.n_samples))

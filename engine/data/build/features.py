@@ -14,7 +14,7 @@ from ..names import blocks, without_version
 from ..receipt import Receipt, count, respellings, some
 from ..recipe import Features, Names, Recipe
 from .arranging import offer_setting_aside
-from .transforms import offer_transform, transform
+from .transforms import fill_limits, transform
 
 _REASONS = {
     ("label",): "Set aside, since they hold labels too and would give the answer away",
@@ -40,7 +40,7 @@ def _say_stray_text(table: Table, columns: list[int], receipt: Receipt) -> None:
         shown = "; ".join(f"“{table.column(j)[i][:30]}” ({table.place(i)}, {table.names[j]})" for i, j in cells)
         receipt.warn(
             f"{table.file}: text where a number belongs counts as missing, in {count(len(rows), 'cell')}: {shown}. "
-            "A run fills it in like any gap. For a value beyond a detection limit, type the limit instead.",
+            "A run fills it in like any gap.",
             "features",
         )
 
@@ -61,7 +61,7 @@ def _say_features(table: Table, features: Features, plain: np.ndarray, receipt: 
     lists = {what: [name for name in aside if aside[name] in reasons] for reasons, what in _REASONS.items()}
     lists["Encoded as one 0/1 feature per category"] = list(features.categories)
     lists["Read as numbers, without their unit"] = list(features.with_unit)
-    lists["Yes and no became 1 and 0 in"] = [table.names[j] for j in plain if table.textual[j] and not table.stray[j]]
+    lists["Yes and no became 1 and 0 in"] = [table.names[j] for j in plain if table.is_yes_or_no[j]]
     for what, listed in lists.items():
         if listed:
             receipt.say(f"{what}: {some(listed)}.", "features")
@@ -127,7 +127,7 @@ def feature_matrix(table: Table, recipe: Recipe, receipt: Receipt) -> np.ndarray
     if "features" not in receipt.choices:
         receipt.choose("features", [], blocks(table.names))
     if features.spelled is None:
-        offer_transform(recipe.transform, receipt)
+        receipt.choose("transform", ",".join(recipe.transform.steps) or "none", recipe.transform.suggested)
     if not (names := features.names):
         raise HalflabelError(
             f"{table.file} has no features, only {some(table.names)}. Add the table of measurements, or a FASTA "
@@ -136,6 +136,7 @@ def feature_matrix(table: Table, recipe: Recipe, receipt: Receipt) -> np.ndarray
     if isinstance(table, SparseTable):
         return _sparse_matrix(table, recipe, receipt)
     check_cells(f"With its categories encoded, {table.file}", len(table) * len(names))
+    table = fill_limits(table, recipe.transform, receipt)
     sources, computed = _sources(table, features)
     _say_features(table, features, sources[sources >= 0], receipt)
     X = np.empty((len(table), len(names)))
@@ -148,5 +149,5 @@ def feature_matrix(table: Table, recipe: Recipe, receipt: Receipt) -> np.ndarray
         where = some(names[j] for j in np.flatnonzero(infinite.any(axis=0)))
         receipt.warn(f"Infinite values count as missing, in {where}.", "features")
     _blank_codes(X, features.missing_codes, receipt)
-    transform(X, (sources >= 0) & ~table.textual[sources], table, recipe.transform, receipt)
+    transform(X, (sources >= 0) & ~table.is_yes_or_no[sources], table, recipe.transform, receipt)
     return X

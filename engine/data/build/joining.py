@@ -1,7 +1,7 @@
 """Adding what sample sheets, and the samples' own names, say about each sample."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -10,17 +10,18 @@ from ..cells import level
 from ..formats.grid import transposed
 from ..formats.table import Table
 from ..headings import NAME_PREFIX, NAME_STEM
-from ..names import match, match_samples, repeated
+from ..names import compound, match, match_samples, repeated
 from ..numbers import GAP
 from ..receipt import Receipt, count, respellings, some
 from ..recipe import Join, Keys
 
+_MOST_WORDS = 6
 _NUMBERING = re.compile(r"(?i)[\W_]*(rep(licate)?)?[\W_]*\d+([\W_]?[a-z])?$")
 _REPLICATE = re.compile(r"(?i)[\W_]*(rep(licate)?|tech)[\W_]*\d+$|(?<=[^\W_])[-_. ][rtdv]?\d\d?$|(?<=\d)[-_. ]?[a-c]$")
 
 
 def _name_parts(ids: Sequence[str]) -> dict[str, list[str]]:
-    """The parts that several names share."""
+    """The parts that several names share, each way of sorting the samples once."""
     parts = {}
     prefixes = [_NUMBERING.sub("", name) for name in ids]
     if all(prefixes) and 2 <= len(set(prefixes)) <= len(ids) / 3:
@@ -28,28 +29,37 @@ def _name_parts(ids: Sequence[str]) -> dict[str, list[str]]:
     stems = [_REPLICATE.sub("", name) for name in ids]
     if 1 < len(set(stems)) < len(ids):
         parts[NAME_STEM] = stems
+    words = [re.findall(r"[^\W_]+", name) for name in ids]
+    places = range(min(max(map(len, words)), _MOST_WORDS))
+    others = {f"name_words_1-{k + 1}": ["-".join(split[: k + 1]) for split in words] for k in places[1:]}
+    others |= {f"name_word_{k + 1}": ["".join(split[k : k + 1]) for split in words] for k in places}
+    others["name_start"] = [re.split(r"(?<=\d)\D", name)[0] for name in ids]  # the P1 of P1v2
+    for name, cells in others.items():
+        kinds = len(set(cells))
+        if kinds not in (1, len(set(ids))) and not any(
+            len(set(zip(cells, other, strict=True))) == kinds == len(set(other)) for other in parts.values()
+        ):
+            parts[name] = cells
     return parts
 
 
-def _matched(table: Table, ours: Sequence[str] | None, sheet: Table, key: int) -> dict[str, str]:
+def _matched(table: Table, ours: Sequence[str] | None, sheet: Table, theirs: Sequence[str]) -> dict[str, str]:
+    by_order = f"If it is surely in the order of {table.file}, join it by order."
     if len(sheet.names) < 2:
-        raise HalflabelError(
-            f"{sheet.file} has only one column. A sample sheet needs names and labels: add the other. If its rows "
-            f"are surely in the order of {table.file}, join it by order (--join order)."
-        )
+        raise HalflabelError(f"{sheet.file} has only one column: add the samples' names. {by_order}", "--join order")
     if not ours:
         raise HalflabelError(
-            f"{table.file} has no column of sample names, so {sheet.file} cannot be joined to it. "
-            "Name that column (--id), or say that samples are in columns (--samples-in columns). If both list the "
-            "samples in the same order, join them by order (--join order)."
+            f"{table.file} has no column of sample names, so {sheet.file} cannot be joined to it. Name that column, or "
+            f"say that samples are in columns. {by_order}",
+            "--id, --samples-in columns or --join order",
         )
-    theirs = sheet.column(key)
     if spelled := (match_samples if len(set(theirs)) > 0.9 * len(theirs) else match)(ours, theirs):
         return spelled
     raise HalflabelError(
         f"No sample name matches between {table.file} (such as {some(ours[:2])}) and {sheet.file} (such as "
         f"{some(theirs[:2])}). Samples are joined by name, never by position: give them the same names in "
-        "both files, or check whether samples are in rows or columns (--samples-in)."
+        "both files, or check whether samples are in rows or columns.",
+        "--samples-in",
     )
 
 
@@ -68,21 +78,37 @@ def _heading(table: Table, sheet: Table, j: int) -> str:
     return name
 
 
-def _join_by_name(table: Table, ours: Sequence[str] | None, sheet: Table, key: int, receipt: Receipt) -> None:
-    spelled = _matched(table, ours, sheet, key)
+def _join_by_name(table: Table, ours: Sequence[str] | None, sheet: Table, join: Join, receipt: Receipt) -> None:
+    key, theirs, by = join.key or 0, sheet.column(join.key or 0), sheet.names[join.key or 0] or "its row names"
+    if ours and join.also:
+        mine, j = join.also
+        ours, theirs = (
+            compound(ours, table.cells(mine) if mine else [""] * len(ours)),
+            compound(theirs, sheet.column(j)),
+        )
+        by += f", and {sheet.names[j]} since names repeat"
+    spelled = _matched(table, ours, sheet, theirs)
     assert ours
     rows = defaultdict(list)
-    for row, name in enumerate(sheet.column(key)):
+    for row, name in enumerate(theirs):
         rows[name].append(row)
+    twice = {name: times for name, times in Counter(ours).items() if times > 1 and name in spelled}
+    if twice and all(len({tuple(sheet.row(row)) for row in rows[spelled[n]]}) == times for n, times in twice.items()):
+        raise HalflabelError(
+            f"These names repeat in both {table.file} and {sheet.file}, and nothing tells which row is whose: "
+            f"{some(twice, 3)}. Give both files a column with each one's library or sample."
+        )
     added = []
-    for j in (j for j in range(len(sheet.names)) if j != key):
+    for j in (
+        j for j in range(len(sheet.names)) if j != key and not (join.also and join.also[0] and j == join.also[1])
+    ):
         cells = sheet.column(j)
-        values = {name: _all_values(cells, rows[theirs]) for name, theirs in spelled.items()}
+        values = {name: _all_values(cells, rows[listed]) for name, listed in spelled.items()}
         added.append(_heading(table, sheet, j))
         table.about[added[-1]] = [values.get(name, "") for name in ours]
 
     shared = repeated(list(spelled.values()))
-    by, matched = sheet.names[key] or "its row names", count(len(spelled), "sample")
+    matched = count(len(spelled), "sample")
     receipt.say(f"Joined {sheet.file} by name ({by}): {matched} matched. It adds {some(added)}.", "join")
     if repairs := respellings(spelled):
         how = "by the name inside the other" if shared else "one to one"
@@ -98,6 +124,8 @@ def _join_by_name(table: Table, ours: Sequence[str] | None, sheet: Table, key: i
 
 
 def _join_in_order(table: Table, sheet: Table, receipt: Receipt) -> None:
+    if len(sheet) != len(table) and len(table) in (len(sheet.names), len(sheet.names) - 1):  # it lies on its side
+        sheet = transposed(sheet, headed=len(sheet.names) > len(table))
     if len(sheet) != len(table):
         raise HalflabelError(
             f"{sheet.file} has {len(sheet)} labels for {len(table)} samples. Use the file made for this table."
@@ -113,13 +141,14 @@ def joined(table: Table, keys: Keys, sheets: Sequence[Table], joins: Sequence[Jo
             receipt.choose(role, value, table.headings)
     ids = table.sample_names(keys.id)
     parts = _name_parts(ids) if ids and not (keys.bag or keys.pair) else {}
-    table = replace(table, about=dict(table.about), derived=parts)
+    table, known = replace(table, about=dict(table.about), derived=parts), len(table.about)
     for join in joins:
-        sheet = transposed(sheets[join.sheet]) if join.turned else sheets[join.sheet]
+        sheet = sheets[join.sheet]
         if not sheet.hints.by_order and (join.key is None or not ids or len(sheet.names) < 2):
             receipt.choose("join", "name")
         if join.key is None:
             _join_in_order(table, sheet, receipt)
         else:
-            _join_by_name(table, table.cells(join.by) if join.by else ids, sheet, join.key, receipt)
-    return table
+            _join_by_name(table, table.cells(join.by) if join.by else ids, sheet, join, receipt)
+    added = list(table.about)[known:]
+    return table.hinted(likely_target=added[0]) if len(added) == 1 else table  # the sheet was brought for it

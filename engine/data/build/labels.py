@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from ...errors import HalflabelError
-from ..cells import NO, YES, as_list, class_keys, level, levels, spellings
+from ..cells import NO, YES, as_list, class_keys, levels, spellings
 from ..formats.files import check_cells
 from ..formats.table import Table
 from ..names import unique
@@ -22,10 +22,11 @@ def _fill_absent(Y: np.ndarray, labels: Labels, receipt: Receipt) -> None:
     if labels.absent == "no":
         Y[np.isnan(Y) & (Y == 1).any(axis=1, keepdims=True)] = 0
         receipt.warn(
-            "A term that is absent from a sample's list counts as “no”. If it only means that nobody has "
-            "looked, choose “unknown” (--absent unknown). Samples with no term at all are unlabelled.",
+            "Samples with no term at all are unlabelled. Otherwise an absent term counts as “no”: if it only means "
+            "that nobody has looked, choose “unknown”.",
             "labels",
             "absent",
+            "--absent unknown",
         )
     elif labels.absent:
         receipt.say("A term that is absent from a sample's list counts as unknown.", "labels")
@@ -34,12 +35,13 @@ def _fill_absent(Y: np.ndarray, labels: Labels, receipt: Receipt) -> None:
 def _terms(table: Table, labels: Labels, receipt: Receipt) -> tuple[np.ndarray, Names]:
     cells = table.cells(labels.columns[0])
     lists = [[term.strip() for term in re.split(f"[{labels.marks}{GAP}]", as_list(cell))] for cell in cells]
-    names = spellings([term for terms in lists for term in terms])
+    every = [term for terms in lists for term in terms]
+    names, key_of = spellings(every), dict(zip(every, levels(every), strict=True))
     check_cells(f"The label matrix of {table.file}", len(cells) * len(names))
     columns = {key: j for j, key in enumerate(names)}
     Y = np.full((len(cells), len(names)), np.nan)
     for row, terms in zip(Y, lists, strict=True):
-        row[[columns[key] for key in map(level, terms) if key]] = 1
+        row[[columns[key] for key in map(key_of.get, terms) if key]] = 1
     receipt.say(f"{labels.columns[0]} lists terms, {count(len(names), 'different one')} in all.", "labels")
     return Y, tuple(names.values())
 
@@ -48,17 +50,19 @@ def _say_classes(labels: Labels, key_of: dict[str, str], names: dict[str, str], 
     target = labels.columns[0]
     if labels.minus_one == "unknown":
         receipt.warn(
-            f"In {target}, -1 means unlabelled. If it is a class, say so (--minus-one class).", "labels", "minus_one"
+            f"In {target}, -1 means unlabelled. If it is a class, say so.", "labels", "minus_one", "--minus-one class"
         )
     if doubtful := [names[key] for key in _MAY_MEAN_UNLABELLED if key in names]:
-        remedy = f"If it means unlabelled, say so (--unlabelled {doubtful[0]})."
-        receipt.warn(f"{some(doubtful)} is read as a class. {remedy}", "labels", "unlabelled")
+        told = f"{some(doubtful)} is read as a class. If it means unlabelled, say so."
+        receipt.warn(told, "labels", "unlabelled", f"--unlabelled {doubtful[0]}")
     if respelled := [
         f"{cell} as {names[key]}" for cell, key in key_of.items() if key and names[key] not in (cell, key)
     ]:
-        receipt.say(f"Small differences in spelling make no new class: read {some(respelled)}.", "labels")
+        receipt.say(
+            f"Small differences in spelling make no new class: read {some(respelled)}.", "labels", "--keep-class"
+        )
     if words := sorted(cell for cell, key in key_of.items() if not key and cell not in ("", "-1")):
-        receipt.say(f"In {target}, these mean unlabelled: {some(words)}.", "labels")
+        receipt.say(f"In {target}, these mean unlabelled: {some(words)}.", "labels", "--keep-class")
 
 
 def _classes(table: Table, labels: Labels, receipt: Receipt) -> tuple[np.ndarray, Names]:
@@ -66,16 +70,21 @@ def _classes(table: Table, labels: Labels, receipt: Receipt) -> tuple[np.ndarray
     if (twice := next((row for row, cell in enumerate(cells) if GAP in cell), None)) is not None:
         raise HalflabelError(
             f"The sample {(table.samples or table.column(0))[twice]} is listed with more than one "
-            f"{target}: {some(cells[twice].split(GAP))}. Keep one, or read them as terms (--terms)."
+            f"{target}: {some(cells[twice].split(GAP))}. Keep one, or read them as terms.",
+            "--terms",
         )
-    keys, every = class_keys(cells, labels), spellings(cells)
+    keys, every = class_keys(cells, labels), spellings(cells, labels.kept)
+    doubted = [cell for cell, key in dict(zip(cells, keys, strict=True)).items() if cell and every.get(key) != cell]
+    if doubted or labels.kept:
+        receipt.choose("keep_class", [], [*doubted, *labels.kept])
     receipt.choose("unlabelled", list(labels.unlabelled), list(every.values()))
     present, known = set(keys), sum(map(bool, keys))
     names = {key: name for key, name in every.items() if key in present}
     if len(names) > max(10, known / 2):
         raise HalflabelError(
             f"{table.file}: {target} has {len(names):,} different values ({some(names.values(), 3)}) in "
-            f"{known:,} samples, so it is a measurement or an ID. Choose a column of classes (--target)."
+            f"{known:,} samples, so it is a measurement or an ID. Choose a column of classes.",
+            "--target",
         )
     if len(names) > MAX_CLASSES:
         raise HalflabelError(
@@ -93,17 +102,12 @@ def _classes(table: Table, labels: Labels, receipt: Receipt) -> tuple[np.ndarray
 def _flags(table: Table, labels: Labels, receipt: Receipt) -> tuple[np.ndarray, Names]:
     keys = levels([cell for target in labels.columns for cell in table.cells(target)])
     meaning = {"": np.nan, "-1": np.nan, **dict.fromkeys(YES, 1.0), **dict.fromkeys(NO, 0.0)}
-    if labels.minus_one == "undecided":
-        raise HalflabelError(
-            f"{table.file}: the labels hold 1, 0 and -1, which has two meanings. If -1 is “no” and 0 is missing, as "
-            "in the WFSAM paper, -1 is a class (--minus-one class). If 0 is “no”, -1 is unknown (--minus-one unknown)."
-        )
     if labels.minus_one == "class":
         meaning |= {"-1": 0.0, "0": np.nan}
         receipt.say("Among the labels, -1 means “no”" + (" and 0 unknown." if "0" in keys else "."), "labels")
     elif labels.minus_one:
         receipt.warn(
-            "Among the labels, -1 means unknown. If it means “no”, say so (--minus-one class).", "labels", "minus_one"
+            "Among the labels, -1 means unknown. If it means “no”, say so.", "labels", "minus_one", "--minus-one class"
         )
     if (odd := next((place for place, key in enumerate(keys) if key not in meaning), None)) is not None:
         target, row = labels.columns[odd // len(table)], odd % len(table)
@@ -122,7 +126,7 @@ def label_matrix(table: Table, labels: Labels, receipt: Receipt) -> tuple[np.nda
     terms = labels.form == "terms" if labels.marks else None
     for role, value in (("terms", terms), ("minus_one", labels.minus_one), ("absent", labels.absent)):
         if value is not None:
-            receipt.choose(role, None if value == "undecided" else value)
+            receipt.choose(role, value)
     Y, names = {"classes": _classes, "terms": _terms, "flags": _flags}[labels.form](table, labels, receipt)
     _fill_absent(Y, labels, receipt)
     return Y, names

@@ -11,10 +11,10 @@ from ...errors import HalflabelError
 from ..cells import class_keys, codes, levels, spellings, within_classes
 from ..dataset import Dataset
 from ..formats.table import Table, picked
-from ..headings import NAME_PREFIX, NAME_STEM, names_people
+from ..headings import NAME_PREFIX
 from ..names import repeated, unique
 from ..numbers import GAP
-from ..receipt import Receipt, count, some
+from ..receipt import Receipt, because, count, some
 from ..recipe import Recipe
 from ..roles import as_typed
 from .features import feature_matrix
@@ -25,13 +25,13 @@ from .transforms import MOST_MISSING
 def _check_roles(table: Table, recipe: Recipe) -> None:
     keys, labels = recipe.keys, recipe.labels
     if len(keys.pair) == 1 or (keys.bag and (keys.pair or recipe.features is None)):
-        raise HalflabelError(f"{table.file} needs two columns of protein names (--pair), and proteins cannot be bags.")
+        raise HalflabelError(f"{table.file} needs two columns of protein names, and proteins cannot be bags.", "--pair")
     if recipe.batch in labels.columns:
-        raise HalflabelError(f"{recipe.batch} cannot be both the batch and the label. Choose another (--batch).")
+        raise HalflabelError(f"{recipe.batch} cannot be both the batch and the label. Choose another.", "--batch")
     if clash := keys.columns.intersection(labels.columns):
         raise HalflabelError(f"{some(clash)} cannot both name the samples and be their label. Choose another.")
     if labels.form != "classes" and (keys.bag or keys.pair):
-        raise HalflabelError(f"{table.file}: bags and pairs take one class each. Choose one label column (--target).")
+        raise HalflabelError(f"{table.file}: bags and pairs take one class each. Choose one label column.", "--target")
 
 
 def _say_labels(table: Table, recipe: Recipe, receipt: Receipt) -> None:
@@ -42,17 +42,20 @@ def _say_labels(table: Table, recipe: Recipe, receipt: Receipt) -> None:
     if targets and said:
         receipt.say(f"Labels are {some(targets)}.", "labels")
     elif targets:
-        remedy = "If not, choose others in the Labels setting (--target)."
-        receipt.say(f"Guessed that the labels are {some(targets)}. {remedy}", "labels")
+        receipt.say(
+            f"Guessed that the labels are {some(targets)}{because(recipe.labels.reason)}.", "labels", "--target"
+        )
     elif features and not second_file:  # a bare list of pairs means that they interact
-        remedy = "Choose the column that holds them (--target), or add a sample sheet."
-        receipt.warn(f"No labels were found. {remedy}", "labels", "target")
+        receipt.warn(
+            "No labels were found. Choose the column that holds them, or add a sample sheet.", "labels", "target"
+        )
     if NAME_PREFIX in table.derived and not (targets or said):
         receipt.warn(
             f"The names suggest the classes {some(dict.fromkeys(table.cells(NAME_PREFIX)))}. "
-            f"To use them, choose {NAME_PREFIX} as the labels (--target {NAME_PREFIX}).",
+            f"To use them, choose {NAME_PREFIX} as the labels.",
             "labels",
             "target",
+            f"--target {NAME_PREFIX}",
         )
 
 
@@ -63,26 +66,29 @@ def _groups(table: Table, recipe: Recipe, receipt: Receipt) -> np.ndarray | None
         return None
     cells = table.cells(name)
     examples = some(dict.fromkeys(cells), 3)
-    if "group" in receipt.roles or names_people(name):
-        receipt.say(f"Samples with the same {name} ({examples}) stay on one side of every split.", "groups")
+    if recipe.group_is_sure:
+        told = (
+            f"Samples with the same {name} ({examples}) stay on one side of every split{because(recipe.group_reason)}."
+        )
+        receipt.say(told, "groups", "--group" if recipe.group_reason else "")
     else:
-        clue = "how their names begin" if name == NAME_STEM else name
         receipt.warn(
-            f"Are these {len(cells):,} samples replicates of {len(set(cells)):,} subjects? It looks so from {clue} "
-            f"({examples}). Split up, replicates flatter every score, so for now they stay on one side of every "
-            f"split. Confirm that (--group {as_typed([name])}), or say that they are independent (--group=).",
+            f"Are these {len(cells):,} samples replicates of {len(set(cells)):,} subjects? It looks so from {name} "
+            f"({examples}){because(recipe.group_reason)}. Split up, replicates flatter every score, so for now they "
+            "stay on one side of every split. Confirm that, or say that they are independent.",
             "groups",
             "group",
+            f"--group {as_typed([name])} or --group=",
         )
     could_be_bags = not (table.samples or recipe.keys.bag or recipe.keys.pair) and len(cells) >= 10 * len(set(cells))
     if (
         could_be_bags
-        and name != NAME_STEM
+        and name not in table.derived
         and len(labels.columns) == 1
         and within_classes(cells, class_keys(table.cells(labels.columns[0]), labels))
     ):
-        offer = f"To predict a whole {name}, not its rows, make it the bag (--bag)."
-        receipt.say(f"Each {name} has one class. {offer}", "groups")
+        offer = f"To predict a whole {name}, not its rows, make it the bag."
+        receipt.say(f"Each {name} has one class. {offer}", "groups", "--bag")
     return codes(levels(cells))
 
 
@@ -111,7 +117,7 @@ def _without_blanks(table: Table, recipe: Recipe, receipt: Receipt) -> Table:
         return table
     names = table.sample_names(recipe.keys.id) or list(map(table.place, range(len(table))))
     listed = some(picked(names, recipe.blanks))
-    receipt.say(f"Left out as blanks or quality controls, which are no classes (--keep-blanks): {listed}.", "labels")
+    receipt.say(f"Left out as blanks or quality controls, which are no classes: {listed}.", "labels", "--keep-blanks")
     return table.without_samples(recipe.blanks)
 
 
@@ -162,7 +168,8 @@ def _as_bags(dataset: Dataset, table: Table, bag: str, receipt: Receipt) -> Data
             if mixed := [ids[index] for index in np.flatnonzero((low < high).any(axis=1))]:
                 raise HalflabelError(
                     f"{table.file}: the rows of the bag {some(mixed, 3)} have different {what}, but a bag has one. "
-                    "Make them agree or, if each row is a sample of its own, use --group in place of --bag."
+                    "Make them agree or, if each row is a sample of its own, make it the group and not the bag.",
+                    "--group",
                 )
     receipt.say(f"{count(len(cells), 'row')} form {count(len(ids), 'bag')}, by {bag}.", "layout")
     Y = np.fmax.reduceat(dataset.Y[order], starts) if dataset.Y.size else dataset.Y[starts]

@@ -1,6 +1,8 @@
 """Transforms that learn nothing from other samples, and so can be applied before any split."""
 
+from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +10,8 @@ from scipy import sparse
 
 from ...errors import HalflabelError
 from ..formats.table import Table
-from ..receipt import Receipt
+from ..numbers import limit_of
+from ..receipt import Receipt, because, count, some
 from ..recipe import SCALES, Transform
 
 MOST_MISSING = 0.5
@@ -32,21 +35,33 @@ def _scale(step: str, cofactor: float) -> Callable[[np.ndarray], np.ndarray]:
 
 
 _DONE = {
-    "log": "Values were converted to log2(1 + x).",
-    "log-cpm": "Counts were converted to log-CPM: log2(1 + counts per million) within each sample.",
-    "arcsinh": "Values were converted to arcsinh(x / {cofactor:g}).",
-    "clr": "Values were converted to centred log-ratios within each sample.",
-    "drop-missing": "Features that are missing in over half of a split's training samples are dropped in that split.",
-    "impute-low": "Gaps are taken as too little to detect, and are filled with low values inside each split.",
+    "log": "Values were converted to log2(1 + x)",
+    "log-cpm": "Counts were converted to log-CPM, log2(1 + counts per million) within each sample",
+    "arcsinh": "Values were converted to arcsinh(x / {cofactor:g})",
+    "clr": "Values were converted to centred log-ratios within each sample",
+    "drop-missing": "Features that are missing in over half of a split's training samples are dropped in that split",
+    "impute-low": "Gaps are taken as too little to detect, and are filled with low values inside each split",
 }
-_OFFERS = {
-    "log": "The values look like intensities or abundances that are not logged yet: take their logarithm",
-    "log-cpm": "The values look like raw counts: if they are read counts, convert them to log-CPM",
-    "arcsinh": "The values look like raw cytometry: convert them with arcsinh",
-    "clr": "The values look like a microbiome's counts or shares: convert them to centred log-ratios",
-    "drop-missing": "Many features are missing in most samples: drop them",
-    "impute-low": "Gaps probably mean too little to detect: fill them with low values",
-}
+
+
+def fill_limits(table: Table, chosen: Transform, receipt: Receipt) -> Table:
+    """The table with numbers for cells such as <0.5 and <LOD."""
+    columns = [table.positions[name] for name in chosen.floors if "detection-limits" in chosen.steps]
+    if not columns:
+        return table
+    table, filled = replace(table, numbers=table.numbers.copy(), words=table.words.copy()), Counter[str]()
+    for j in columns:
+        for i, cell in enumerate(table.column(j)):
+            if table.words[i, j] and (value := limit_of(cell, table.decimal)) is not None:
+                table.numbers[i, j] = chosen.floors[table.names[j]] if np.isnan(value) else value
+                table.words[i, j] = False
+                filled[cell] += 1
+    receipt.say(
+        f"{count(filled.total(), 'reading')} beyond a detection limit ({some(filled, 3)}): one below it counts as half "
+        "of the limit, or of the feature's smallest value, and one above it as the limit.",
+        "transform",
+    )
+    return table
 
 
 def _rescale(X: Any, measured: np.ndarray, table: Table, step: str, chosen: Transform) -> None:
@@ -58,26 +73,23 @@ def _rescale(X: Any, measured: np.ndarray, table: Table, step: str, chosen: Tran
         if step != "arcsinh" and (row[part] < 0).any():
             raise HalflabelError(
                 f"{table.file}, {table.place(i)} has negative values, so these are neither counts nor intensities, "
-                f"and may be logged already. Turn {step} off (--transform none)."
+                f"and may be logged already. Turn {step} off.",
+                "--transform none",
             )
         row[part] = function(row[part])
 
 
 def transform(X: Any, measured: np.ndarray, table: Table, chosen: Transform, receipt: Receipt) -> None:
     """Changes the `measured` columns in place."""
-    if chosen.steps[:1] == ("log",) and "impute-low" in chosen.steps and not sparse.issparse(X):
+    if "log" in chosen.steps and "impute-low" in chosen.steps and not sparse.issparse(X):
         X[(X == 0) & measured] = np.nan  # an intensity of zero was not detected either
-    for step in chosen.steps:
+    if chosen.reason and not {*SCALES} & {*chosen.steps}:
+        receipt.say(f"{table.file}: the values keep their scale{because(chosen.reason)}.", "transform")
+    for step in filter(_DONE.get, chosen.steps):
         if step in SCALES:
             _rescale(X, measured, table, step, chosen)
         elif sparse.issparse(X):
-            raise HalflabelError(f"{table.file} stays sparse, and so has no gaps. Leave {step} out of --transform.")
-        receipt.say(_DONE[step].format(cofactor=chosen.cofactor), "transform")
-
-
-def offer_transform(chosen: Transform, receipt: Receipt) -> None:
-    receipt.choose("transform", ",".join(chosen.steps) or "none", chosen.suggested)
-    if chosen.suggested and "transform" not in receipt.roles and "log_cpm" not in receipt.roles:
-        offers = ". ".join(_OFFERS[step] for step in chosen.suggested)
-        shorter = ", or --log-cpm" if chosen.suggested == ("log-cpm",) else ""
-        receipt.warn(f"{offers} (--transform {','.join(chosen.suggested)}{shorter}).", "features", "transform")
+            raise HalflabelError(f"{table.file} stays sparse, and so has no gaps. Leave out {step}.", "--transform")
+        reason = because(chosen.reason if step in SCALES else "")
+        done = _DONE[step].format(cofactor=chosen.cofactor)
+        receipt.say(f"{done}{reason}.", "transform", "--transform none keeps them" if reason else "")

@@ -1,18 +1,14 @@
-"""From bytes to Tables, a file per format. The content tells which, since names and endings are so often wrong."""
+"""From bytes to what they declare, a file per format. The content tells which, since endings are so often wrong."""
 
 import re
-from collections.abc import Container, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 
 from ...errors import HalflabelError
-from ..receipt import Receipt, some
+from ..receipt import some
 from . import arff, delimited, excel, gct, geo, sequences
 from .binary import biom, fcs, frames, h5ad, hdf5, matlab, r, tenx
-from .fasta_headers import header_table
 from .files import File
-from .format import Contents, Format
-from .table import Table
-from .tools import TOOLS
+from .format import Format
 
 # The first that recognises a file reads it.
 FORMATS = (
@@ -69,7 +65,7 @@ def recognised(files: Sequence[File], test: str = "") -> Recognised:
     return left
 
 
-def _tables(files: Recognised) -> Recognised:
+def tables_among(files: Recognised) -> Recognised:
     """The files that hold tables, the measurements first: uploads come in any order."""
     tables = [(file, kind) for file, kind in files if kind.read]
     given = some((file.name for file, _ in files), 3) or "The archive"
@@ -80,43 +76,3 @@ def _tables(files: Recognised) -> Recognised:
         if max(sizes) > 2 * sizes[0] + 1 or sizes[0] < 0:
             tables.insert(0, tables.pop(sizes.index(max(sizes))))
     return tables
-
-
-def _sheet(file: File, kind: Format, table: Table, receipt: Receipt) -> Table:
-    aside = Receipt({"decimal": "point", "join": receipt.roles.get("join")})  # its cells are only used as text
-    sheet = kind.read_sheet(file, aside, {*table.names[1:]} - {""}) if kind.read_sheet else None
-    if sheet is None:
-        raise HalflabelError(
-            f"{table.file} and {file.name} are both data sets. Open one, or make one the test file (--test)."
-        )
-    receipt.entries += [note for note in aside.entries if note.kind != "separator"]
-    return sheet
-
-
-def _with_named_columns(table: Table) -> Table:
-    """Gives a name to columns without one. A first such column is the row names of R or pandas."""
-    return replace(
-        table, names=[name or (f"column {j + 1}" if j else "row names") for j, name in enumerate(table.names)]
-    )
-
-
-def read(files: Recognised, receipt: Receipt, known_proteins: Container[str] = ()) -> Contents:
-    proteins = sequences.read(
-        *([file for file, kind in files if kind is wanted] for wanted in (sequences.FORMAT, sequences.PSSM))
-    )
-    if proteins.sequences and not any(kind.read for _, kind in files):
-        return Contents(header_table(proteins, receipt), proteins)
-    (file, kind), *others = _tables(files)
-    known = proteins.sequences or known_proteins
-    assert kind.read
-    table = (known and kind.read_sheet and kind.read_sheet(file, receipt, known)) or kind.read(file, receipt)
-    for role in ("layer", "object"):
-        if receipt.roles.get(role) and role not in receipt.choices:
-            receipt.warn(f"{file.name} has no {role} to choose, so --{role} {receipt.roles[role]} was not used.")
-    contents = Contents(_with_named_columns(table), proteins, [_sheet(*other, table, receipt) for other in others])
-    for file, kind in files:
-        if kind.amend:
-            kind.amend(file, contents, receipt)
-    for amend in TOOLS:
-        amend(contents, receipt)
-    return contents

@@ -11,8 +11,7 @@ from ..numbers import GAP, is_number
 from ..receipt import Receipt, some
 from .files import File, check_cells, damage_reported
 from .format import Contents, Format, opens_with
-from .grid import table_of
-from .header import Row
+from .grid import Row, table_of
 from .table import Table
 
 _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""

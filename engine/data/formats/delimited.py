@@ -4,16 +4,15 @@ import csv
 import itertools
 import re
 from collections import Counter
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 from ...errors import HalflabelError
 from ..numbers import GAP, is_number
 from ..receipt import Receipt
 from .files import File, check_cells
 from .format import Format
-from .grid import find_table
-from .header import Row, spread
-from .table import Table
+from .grid import Grid, Row, filled_rows, spread
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}
 
@@ -83,7 +82,7 @@ def _requoted(lines: list[str]) -> list[str]:
     return lines
 
 
-def read(file: File, receipt: Receipt, known: Container[str] = ()) -> Table:
+def read(file: File, receipt: Receipt, as_sheet: bool = False) -> Grid:
     lines = _requoted(file.lines())
     declared = re.match(r'"?sep=(.)', lines[0])  # Excel's hint
     guess = next((name for name, mark in SEPARATORS.items() if declared and declared[1] == mark), None)
@@ -91,16 +90,14 @@ def read(file: File, receipt: Receipt, known: Container[str] = ()) -> Table:
         lines[0] = ""
     guess = guess or _guess_separator(lines)
     bare_labels = guess == "space" and receipt.roles.get("join") == "order"  # such as T cell
-    name = receipt.choose("separator", "tab" if bare_labels and known else guess)
+    name = receipt.choose("separator", "tab" if bare_labels and as_sheet else guess)
     mark = SEPARATORS[name]
     if mark != " ":
         check_cells(file.name, sum(line.count(mark) + 1 for line in lines if line))
     receipt.say(
         f"{file.name}: cells are separated by {name}s" + (f" ('{mark}')." if mark.strip() else "."), "separator"
     )
-    rows = split_lines(file.name, lines, mark)
-    del lines
-    return find_table(file.name, rows, name, receipt, known)
+    return Grid(file.name, filled_rows(split_lines(file.name, lines, mark)), name)
 
 
 def measurements(text: str, scale: float = 1) -> float:
@@ -116,4 +113,5 @@ def _size(file: File) -> float:
     return measurements(file.start, max(1, len(file.data) / 2**16))
 
 
-FORMAT = Format("text", lambda _: False, read, size=_size, read_sheet=read)  # what no other format claims
+# What no other format claims.
+FORMAT = Format("text", lambda _: False, read, size=_size, read_sheet=partial(read, as_sheet=True))

@@ -11,8 +11,7 @@ from ..names import tidy
 from ..numbers import GAP
 from ..receipt import Receipt, some
 from .format import DATABASES, Proteins
-from .grid import table_of
-from .header import Row
+from .grid import Row, table_of
 from .table import Table, picked
 
 NAME = "protein"
@@ -99,7 +98,7 @@ def header_table(proteins: Proteins, receipt: Receipt) -> Table:
         target = target or ("file" if _holds_classes(columns["file"]) else "")
     if target and "target" not in receipt.roles:
         examples = some(dict.fromkeys(filter(None, columns[target])), 3)
-        receipt.say(f"Guessed the labels from the FASTA: {examples}. If wrong, choose others (--target).", "labels")
+        receipt.say(f"Guessed the labels from the FASTA: {examples}.", "labels", "--target")
     rows = defaultdict(list)  # a protein that is listed twice keeps both its classes
     for row, listing in enumerate(proteins.listings):
         rows[listing.name].append(row)

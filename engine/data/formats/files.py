@@ -61,6 +61,7 @@ class File:
     folder: str = ""  # the same for files that lie side by side, on disk or in an archive
     path: Path | None = None  # of an HDF5 file, which is read in place since only a part of it is needed
     value: Any = None  # a DataFrame, Series or AnnData that was given in place of a file
+    encoding: str = ""  # the user's or, once the text is read, the one that was found
     companions: list["File"] = field(default_factory=list)  # files that its reader takes along
 
     @property
@@ -75,10 +76,10 @@ class File:
     @property
     def start(self) -> str:
         """Enough of the text to tell its format."""
-        return _decode(self.head)
+        return _decode(self.head, self.encoding)[0]
 
     def text(self) -> str:
-        text = _decode(self.data)
+        text, self.encoding = _decode(self.data, self.encoding)
         if "\0" in text:
             line = text.count("\n", 0, text.index("\0")) + 1
             raise HalflabelError(
@@ -93,10 +94,13 @@ class File:
         return (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text).split("\n")
 
 
-def _decode(data: bytes) -> str:
+def _decode(data: bytes, encoding: str) -> tuple[str, str]:
     from bs4 import UnicodeDammit
 
-    return UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    if encoding:
+        return data.decode(encoding, "replace").removeprefix("\ufeff"), encoding
+    found = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"])
+    return found.unicode_markup or "", found.original_encoding or ""
 
 
 def name_of(source: Source) -> str:

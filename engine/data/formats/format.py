@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ import numpy as np
 from ...errors import HalflabelError
 from ..receipt import Receipt
 from .files import File
+from .grid import Grid
 from .table import Table
 
 DATABASES = ("sp", "tr", "gi", "ref", "gb", "emb", "dbj", "pdb", "lcl", "gnl")  # a name may start with these
@@ -54,14 +55,24 @@ class Contents:
     sheets: list[Table] = field(default_factory=list)  # other files, which must join
 
 
+@dataclass
+class Layers:
+    """A file with several matrices of the same samples. Only the chosen one is read."""
+
+    file: str
+    names: list[str]
+    peek: Callable[[], dict[str, np.ndarray]]  # a few values of each that holds measurements, the main one first
+    read: Callable[[str], Table]
+
+
 @dataclass(frozen=True)
 class Format:
     name: str
     recognises: Callable[[File], bool]
-    read: Callable[[File, Receipt], Table] | None = None
+    read: Callable[[File, Receipt], Table | Grid | Layers] | None = None
     suffixes: tuple[str, ...] = ()  # they count only if no format recognises the content
     size: Callable[[File], float] = lambda _: math.inf  # in measurements: the largest file is the main table
-    read_sheet: Callable[[File, Receipt, Container[str]], Table | None] | None = None  # beside a file with these names
+    read_sheet: Callable[[File, Receipt], Table | Grid | None] | None = None  # as a sample sheet
     companions: Callable[[File, Sequence[File]], list[File]] = lambda *_: []  # of the other files, those that it needs
     amend: Callable[[File, Contents, Receipt], None] | None = None  # for a file that only describes the main table
 

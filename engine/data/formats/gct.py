@@ -6,12 +6,11 @@ from ..receipt import Receipt, some
 from .delimited import split_lines
 from .files import File
 from .format import Contents, Format, opens_with
-from .grid import filled_rows, table_of, table_under
-from .header import Row
+from .grid import Grid, Row, filled_rows, table_of
 from .table import Table
 
 
-def read(file: File, receipt: Receipt) -> Table:
+def read(file: File, _: Receipt) -> Grid:
     lines = file.lines()
     mark = "," if lines[0].rstrip().endswith(",") else ";" if lines[0].rstrip().endswith(";") else "\t"
     rows = filled_rows(split_lines(file.name, lines, mark))
@@ -19,16 +18,19 @@ def read(file: File, receipt: Receipt) -> Table:
     if len(sizes) not in (2, 4) or not all(size.isdecimal() and len(size) < 10 for size in sizes):
         raise HalflabelError(f"{file.name}, line 2 should give the numbers of genes and samples. Restore it.")
     genes, samples, annotations, facts = [*map(int, sizes), 1, 0][:4]  # version 1.3 has the last two
-    table = table_under(file.name, rows[2], rows[3:], "tab", receipt)
-    found = len(table) - facts, len(table.names) - 1 - annotations
-    if found != (genes, samples):
-        raise HalflabelError(
-            f"{file.name}, line 2 announces {genes} genes and {samples} samples, but the table has "
-            f"{found[0]} and {found[1]}. Correct line 2, or download the file again if it is cut off."
-        )
-    table.about = {cells[0]: cells for cells in map(table.row, range(facts))}
-    table = table.hinted(samples_in="columns", id=table.names[0], annotation=table.names[1 : 1 + annotations])
-    return table.without_rows(range(facts))
+
+    def finish(table: Table) -> Table:
+        found = len(table) - facts, len(table.names) - 1 - annotations
+        if found != (genes, samples):
+            raise HalflabelError(
+                f"{file.name}, line 2 announces {genes} genes and {samples} samples, but the table has "
+                f"{found[0]} and {found[1]}. Correct line 2, or download the file again if it is cut off."
+            )
+        table.about = {cells[0]: cells for cells in map(table.row, range(facts))}
+        table = table.hinted(samples_in="columns", id=table.names[0], annotation=table.names[1 : 1 + annotations])
+        return table.without_rows(range(facts))
+
+    return Grid(file.name, rows[2:], "tab", headed=True, finish=finish)
 
 
 def _words(line: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 
 from ...errors import HalflabelError
 from ..names import tidy
@@ -11,8 +11,7 @@ from ..receipt import Receipt, some
 from .delimited import split_lines
 from .files import File
 from .format import Format, opens_with
-from .grid import filled_rows, table_of, table_under
-from .header import Row
+from .grid import Grid, Row, filled_rows, table_of
 from .table import Table
 
 
@@ -40,7 +39,7 @@ def _size(file: File) -> float:
     return -1 if re.search(rb"_table_begin.*\s+(.*\s+)?.?!series_matrix_table_end", file.data) else math.inf
 
 
-def read_samples(file: File, receipt: Receipt, known: Container[str]) -> Table:
+def read_samples(file: File, _: Receipt) -> Table:
     """A series matrix as a sample sheet, for counts that came in a file of their own."""
     facts = [row.record.split(GAP) for row in split_lines(file.name, file.lines(), "\t")]
     accessions = next((fact for fact in facts if fact[0] == "!Sample_geo_accession"), [""])
@@ -49,7 +48,7 @@ def read_samples(file: File, receipt: Receipt, known: Container[str]) -> Table:
     return table_of(file.name, list(about), rows[1:])
 
 
-def read(file: File, receipt: Receipt) -> Table:
+def read(file: File, receipt: Receipt) -> Grid:
     rows = filled_rows(split_lines(file.name, file.lines(), "\t"))
     facts = [row.record.split(GAP) for row in rows if row.record.startswith("!")]
     body = [row for row in rows if not row.record.startswith("!")]
@@ -62,17 +61,18 @@ def read(file: File, receipt: Receipt) -> Table:
             "usual for RNA-seq in GEO. Download the counts from the series' supplementary files"
             f"{f' ({some(extras)})' if extras else ''} and open them together with this file, or with a sample sheet."
         )
-    table = table_under(file.name, body[0], body[1:], "tab", receipt)
-    accessions = next((fact[1:] for fact in facts if fact[0] == "!Sample_geo_accession"), table.names[1:])
-    places = {tidy(name): place for place, name in enumerate(accessions, 1)}
-    if not places.keys() & set(table.names):
-        raise HalflabelError(
-            f"{file.name}: the table's columns are not named as in !Sample_geo_accession. Restore them."
-        )
-    for key, cells in _characteristics(facts, len(accessions) + 1).items():
-        table.about[key] = [cells[places.get(name, 0)] for name in table.names]  # columns may have been deleted
-    receipt.say(f"{file.name} is a GEO series matrix. It describes samples by: {some(table.about, 20)}.")
-    return table.hinted(samples_in="columns")
+
+    def finish(table: Table) -> Table:
+        accessions = next((fact[1:] for fact in facts if fact[0] == "!Sample_geo_accession"), table.names[1:])
+        places = {tidy(name): place for place, name in enumerate(accessions, 1)}
+        if not places.keys() & set(table.names):
+            raise HalflabelError(f"{file.name}: its columns are not named as in !Sample_geo_accession. Restore them.")
+        for key, cells in _characteristics(facts, len(accessions) + 1).items():
+            table.about[key] = [cells[places.get(name, 0)] for name in table.names]  # columns may have been deleted
+        receipt.say(f"{file.name} is a GEO series matrix. It describes samples by: {some(table.about, 20)}.")
+        return table.hinted(samples_in="columns")
+
+    return Grid(file.name, body, "tab", headed=True, finish=finish)
 
 
 FORMAT = Format(

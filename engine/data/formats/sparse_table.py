@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from ...cache import cached_property
 from . import files
 from .table import Table
 
@@ -53,6 +53,9 @@ class SparseTable(Table):
     @cached_property
     def stray(self) -> np.ndarray:
         return np.zeros(len(self.names), dtype=int)
+
+    def lowest(self, columns: Sequence[int]) -> np.ndarray:
+        return np.full(len(columns), self.numbers.matrix.data.min(initial=0))
 
     def features(self, columns: Sequence[int] | np.ndarray) -> Any:
         """These columns, dense if they are few enough. For -1 stands a gap or, in a sparse matrix, zero."""

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 
-from ...cache import cached_property
 from ...errors import HalflabelError
 from ..names import words_of
 from ..receipt import some
@@ -72,6 +72,13 @@ class Table:
         """For each column, how many of its cells are words without a value. Yes and no have one."""
         return (self.words & np.isnan(self.numbers)).sum(axis=0)
 
+    @cached_property
+    def is_yes_or_no(self) -> np.ndarray:
+        return self.textual & (self.stray == 0)
+
+    def lowest(self, columns: Sequence[int]) -> np.ndarray:
+        return np.fmin.reduce(self.numbers)[columns]
+
     @property
     def headings(self) -> list[str]:
         return [*self.about, *self.derived, *self.names]
@@ -109,7 +116,7 @@ class Table:
             *(self.names[j] for j in np.argsort(~self.textual, kind="stable")),
         ]
         raise HalflabelError(
-            f"{self.file} has no column or row called {name}. Give {flag} one that it has: {some(likely)}."
+            f"{self.file} has no column or row called {name}. Choose one that it has: {some(likely)}.", flag
         )
 
     def without_rows(self, dropped: Iterable[int]) -> "Table":

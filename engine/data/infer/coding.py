@@ -10,15 +10,23 @@ from ..formats.table import Table
 from ..headings import marks_label, names_blanks
 from ..numbers import GAP
 from ..recipe import Labels, Names
-from ..roles import Roles
+from ..roles import Question, Roles
+from .evidence import HINT, STRONG, Evidence, resolve
 
 
-def _meaning_of_minus_one(keys: np.ndarray) -> Literal["class", "unknown", "undecided"]:
+def _meaning_of_minus_one(file: str, keys: np.ndarray) -> Literal["class", "unknown"]:
     """Among 1, 0 and -1, scikit-learn's users mean unknown by -1, while the WFSAM paper means no, and unknown by 0."""
-    if not np.isin(keys, list(NO)).any():
-        return "class"
     whole_samples = ((keys == "-1").all(axis=0) == (keys == "-1").any(axis=0)).all()
-    return "undecided" if (keys == "0").any() and not whole_samples else "unknown"
+    if not np.isin(keys, list(NO)).any():
+        likely = Evidence("class", STRONG, "nothing else says no")
+    else:
+        likely = Evidence("unknown", STRONG if whole_samples or not (keys == "0").any() else HINT)
+    question = Question(
+        f"{file}: the labels hold 1, 0 and -1. Is -1 “no” and 0 missing, as in the WFSAM paper, or the reverse?",
+        "minus_one",
+        {"-1 is “no”": "class", "-1 is unknown": "unknown"},
+    )
+    return resolve([likely], None, STRONG, lambda _: question).value
 
 
 def flag_coding(table: Table, columns: Names, roles: Roles) -> Labels:
@@ -26,7 +34,7 @@ def flag_coding(table: Table, columns: Names, roles: Roles) -> Labels:
     seen = set(keys)
     minus_one = None
     if "-1" in seen:
-        minus_one = roles.minus_one or _meaning_of_minus_one(np.array(keys).reshape(len(columns), -1))
+        minus_one = roles.minus_one or _meaning_of_minus_one(table.file, np.array(keys).reshape(len(columns), -1))
     noes = NO - {"0"} | {"-1"} if minus_one == "class" else NO
     absent = (roles.absent or "no") if seen & YES and not seen & noes else None  # the file has no way of saying no
     return Labels(columns, "flags", minus_one=minus_one, absent=absent)
@@ -56,9 +64,10 @@ def label_coding(table: Table, columns: Names, roles: Roles) -> Labels:
     codes = sorted(key for key in keys if re.fullmatch("9{3,}", key))
     coded = codes and all(re.fullmatch(r"-?\d", key) for key in keys.difference(codes))
     guess = codes if coded else []
-    return Labels(
-        columns, "classes", marks, minus_one, unlabelled=tuple(guess if roles.unlabelled is None else roles.unlabelled)
-    )
+    unlabelled = [
+        name for name in (guess if roles.unlabelled is None else roles.unlabelled) if name not in roles.keep_class
+    ]
+    return Labels(columns, "classes", marks, minus_one, unlabelled=tuple(unlabelled), kept=tuple(roles.keep_class))
 
 
 def guess_blanks(table: Table, ids: list[str] | None, labels: Labels) -> tuple[int, ...]:

@@ -1,7 +1,9 @@
 """Which columns are features, and how the text in them is to be read."""
 
+import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from itertools import compress
 from typing import Literal
 
@@ -10,56 +12,104 @@ import numpy as np
 from ...errors import HalflabelError
 from .. import headings
 from ..cells import level, levels, spellings, without_unit
+from ..formats.grid import spread
 from ..formats.sparse_table import SparseTable
 from ..formats.table import Table
 from ..names import block, blocks, words_of
+from ..numbers import limit_of
 from ..receipt import some
 from ..recipe import Features, Reason
 from ..roles import Roles
-from .keys import is_counter
+from .columns import Column, facts, holds_serial_numbers, is_counter, is_whole, top_rows
+from .evidence import FAIR, HINT, STRONG, WEAK, Evidence, gathered, weighed
 from .layout import chosen_block, overruled
-from .targets import other_labels
+from .targets import other_labels, our_columns
 
 _MOST_CATEGORIES = 50
 _FEW_MEASUREMENTS = 8
-_LOW_CODES = (-99, -666, -777, -888, -999, -9999, -99999)
+_SMALLEST_BLOCK, _MOST_FACTS = 40, 30  # columns of one assay, and of facts on either side of it
+_LOW_CODES = (-99, -666, -777, -888, -999, -9999, -99999, -(2**31))
 _HIGH_CODES = (999, 9999, 99999)
 
 
-def is_serial(values: np.ndarray) -> bool:
-    """Whether the values number the rows in some order, as a run order does."""
-    return len(values) >= 20 and np.array_equal(np.sort(values), values.min() + np.arange(len(values)))
+def scribbles(table: Table, j: int) -> Evidence | None:
+    """A column beside the table that has no name and few values, or one that is still blank in a table with no gaps."""
+    gaps = np.isnan(table.numbers[:, j]).mean() if not table.textual[j] else 0
+    if table.has_header and table.names[j] == f"column {j + 1}":
+        return Evidence(table.names[j], STRONG) if 2 * np.isnan(table.numbers[:, j]).mean() > 1 else None
+    blank = gaps == 1 and not table.stray[j] and not (table.samples or table.hints.samples_in)
+    return Evidence(table.names[j], STRONG) if blank and np.isnan(top_rows(table)).all(axis=0).sum() < 4 else None
 
 
-def _is_annotation(table: Table, name: str, of_genes: bool) -> bool:
-    j = table.positions[name]
+def numbers_the_rows(table: Table, j: int) -> Evidence | None:
+    """Under whatever name, and in whatever order, as a run order does."""
     values = table.numbers[:, j]
-    if table.has_header and name == f"column {j + 1}":  # scribbles beside the table
-        return 2 * np.isnan(values).sum() > len(values)
-    if is_counter(values) and (j == 0 or len(values) > 9):  # row numbers, under whatever name
-        return True
-    if is_serial(values) or headings.rates_quality(name):
-        return True
-    whole = bool((values[np.isfinite(values)] % 1 == 0).all())
-    if headings.keeps_books(name) or (of_genes and headings.counts_peptides(name)):
-        return whole
-    if name.isupper() and name != "ID" and " " not in words_of(name):  # a gene symbol, such as GC
-        return False
-    named = (
-        headings.annotates_rows(name) or headings.names_samples(name) or (of_genes and headings.annotates_genes(name))
-    )
-    return named and whole
+    shuffled = len(values) >= 20 and np.array_equal(np.sort(values), values.min() + np.arange(len(values)))
+    found = shuffled or (is_counter(values) and (j == 0 or len(values) > 9)) or holds_serial_numbers(table, j)
+    return Evidence(table.names[j], STRONG) if found else None
+
+
+def named_like_annotation(table: Table, j: int, of_genes: bool) -> Evidence | None:
+    """Most such headings need whole numbers too: a length may be a petal's."""
+    name = table.names[j]
+    if headings.rates_quality(name) or (headings.map_axis(name) and len(table.names) > _FEW_MEASUREMENTS):
+        return Evidence(name, FAIR)
+    symbol = name.isupper() and name != "ID" and " " not in words_of(name)  # such as the gene GC
+    on_genes = of_genes and (headings.counts_peptides(name) or (not symbol and headings.annotates_genes(name)))
+    on_rows = not symbol and (headings.annotates_rows(name) or headings.names_samples(name))
+    named = headings.keeps_books(name) or on_genes or on_rows
+    return Evidence(name, FAIR) if named and is_whole(table.numbers[:, j]) else None
+
+
+def _form(name: str) -> frozenset[str]:
+    """The kinds of character in a name."""
+    return frozenset(re.sub("[a-z]", "a", re.sub("[A-Z]", "A", re.sub(r"\d", "0", re.sub("[-._;|]", "", name)))))
+
+
+def unlike_the_assay(table: Table, free: Sequence[int]) -> Iterator[Evidence]:
+    """Ages and clinical scores stand beside a long block of one kind of measurement, and differ from all of it."""
+    numeric = [j for j in free if not table.textual[j]]
+    if len(numeric) < _SMALLEST_BLOCK or table.hints.samples_in:
+        return
+    side = min(_MOST_FACTS, len(numeric) // 4)
+    core, top = spread(numeric[side:-side], 2000), top_rows(table)[:200]
+    levels = np.ma.masked_invalid(top[:, core]).mean(axis=0).compressed()
+    fractional, forms = is_whole(top[:, core]).mean() < 0.02, {_form(table.names[j]) for j in core}
+    patterns = {re.sub(r"\d+", "0", table.names[j]) for j in core}
+    for outer in (numeric[:side][::-1], numeric[-side:]):
+        beyond = False  # an inner column is set aside, so all those further out are
+        for j in outer:
+            name, values = table.names[j], top[:, j][np.isfinite(top[:, j])]
+            between = range(min(j, core[-1]), max(j, core[0]))
+            varied = len(set(values)) > 1 and len(levels) > 0
+            strength = WEAK * bool(table.textual[between].any() and not table.textual[core[0] : core[-1]].any())
+            strength += WEAK * bool(fractional and varied and is_whole(values))
+            strength += HINT * bool(
+                varied and not levels.min() - levels.std() <= values.mean() <= levels.max() + levels.std()
+            )
+            alien = len(patterns) == 1 and re.sub(r"\d+", "0", name) not in patterns
+            strength += WEAK if alien else HINT * (_form(name) not in forms)
+            if beyond := beyond or strength >= FAIR:
+                yield Evidence(name, STRONG)
 
 
 def sample_annotation(table: Table, taken: set[str]) -> list[str]:
     """The columns of a table with samples in rows that describe them, and measure nothing."""
+    passed, of_genes = taken.union(table.hints.categories), any(map(headings.names_genes, taken))
+    free = [j for j, name in enumerate(table.names) if name not in passed]
+    likely = dict.fromkeys([*free[:50], *free[-50:], *(j for j in free if table.textual[j])])
     if table.samples:  # its features are genes, among which only a row such as batch or run order stands out
-        ends = [name for name in table.names[:20] + table.names[-20:] if name not in taken]
-        return [name for name in ends if headings.keeps_books(name) and _is_annotation(table, name, False)]
-    free, of_genes = [name for name in table.names if name not in taken], any(map(headings.names_genes, taken))
-    likely = dict.fromkeys(free[:50] + free[-50:] + table.text_columns)
-    passed = taken.union(table.hints.categories)
-    return [name for name in likely if name not in passed and _is_annotation(table, name, of_genes)]
+        likely = dict.fromkeys(j for j in likely if headings.keeps_books(table.names[j]))
+    rules = (scribbles, numbers_the_rows, partial(named_like_annotation, of_genes=of_genes))
+    evidence = [*(item for j in likely for item in gathered(rules, table, j)), *unlike_the_assay(table, free)]
+    return [*(item.value for item in weighed(evidence) if item.strength >= FAIR), *our_columns(table)]
+
+
+def _name_the_group(table: Table, group: str, taken: set[str]) -> list[str]:
+    """A patient's second number is no feature either."""
+    ours = Column(table, group).keys if group else []
+    others = [column for column in facts(table, taken) if group and column.among_features]
+    return [c.name for c in others if len(set(zip(c.cells, ours, strict=True))) == len(set(c.cells)) == len(set(ours))]
 
 
 def missing_codes(table: Table, columns: Sequence[str]) -> tuple[float, ...]:
@@ -91,9 +141,9 @@ def reading_of(table: Table, name: str, gaps: set[str]) -> Literal["numbers", "u
     """What a column with words in it holds."""
     j = table.positions[name]
     cells, values = table.column(j), table.numbers[:, j]
-    if gaps and set(map(level, set(compress(cells, table.words[:, j])))) <= gaps:
+    words, numbers = set(compress(cells, table.words[:, j])), values[np.isfinite(values) & ~table.words[:, j]]
+    if set(map(level, words)) <= gaps or (len(numbers) and all(limit_of(w, table.decimal) is not None for w in words)):
         return "numbers"
-    numbers = values[np.isfinite(values) & ~table.words[:, j]]
     if not len(numbers) and without_unit(cells, table.decimal) is not None:
         return "unit"
     known = [key for key in levels(cells) if key]
@@ -127,12 +177,12 @@ def _outside(table: Table, patterns: Sequence[str]) -> list[str]:
     return [name for name in table.names if name not in inside]
 
 
-def choose_features(table: Table, taken: set[str], targets: Sequence[str], roles: Roles) -> Features:
+def choose_features(table: Table, taken: set[str], targets: Sequence[str], roles: Roles, group: str = "") -> Features:
     guess: dict[str, Reason]
     if roles.features:
         guess = dict.fromkeys(_outside(table, roles.features), "outside")
     else:
-        guess = dict.fromkeys(sample_annotation(table, taken), "annotation")
+        guess = dict.fromkeys([*sample_annotation(table, taken), *_name_the_group(table, group, taken)], "annotation")
     guess |= dict.fromkeys(table.hints.artefacts, "artefact")
     guess |= dict.fromkeys(other_labels(table, targets, taken), "label")
     gaps, aside = gap_marks(table), overruled(table, guess, roles)

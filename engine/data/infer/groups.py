@@ -1,83 +1,179 @@
 """Samples that belong together. Split up, they let a model recognise the patient in place of the disease."""
 
-from collections import Counter
 from collections.abc import Container, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
+import numpy as np
+from scipy.special import pdtrc
+
+from ...algorithms.distances import squared_distances
 from .. import headings
-from ..cells import class_keys, levels, within_classes
+from ..cells import class_keys, within_classes
 from ..formats.table import Table
 from ..recipe import Keys, Labels
 from ..roles import Roles
+from .columns import MOSTLY_BLANK, Column, edges, facts
+from .evidence import CERTAIN, FAIR, HINT, STRONG, WEAK, Evidence, gathered, resolve
 from .keys import settled
 
-
-def guess_people(table: Table, taken: Container[str] = ()) -> str:
-    """A column of patients or animals, some of which gave several samples."""
-    for name in (*table.about, *table.names[:20], *table.names[-20:]):
-        if name not in taken and headings.names_people(name):
-            known = [key for key in levels(table.cells(name)) if key]
-            if 3 < len(set(known)) < len(known):
-                return name
-    return ""
+FEWEST_PEOPLE, FEWEST_GROUPS = 4, 6  # under a heading that says so, and without one
+ASKED, COMPARED, FEATURES = 300, 20_000, 500  # the most samples and features that nearness is judged on
+LEAST_NEAR, LEAST_LIFT, MOST_CHANCE = 0.1, 3, 1e-4
+MOST_REPLICATES = 8  # more under one stem may be a plate's wells
 
 
-def guess_nested(table: Table, classes: Sequence[str], taken: Container[str] = ()) -> str:
-    """A column that acts like a patient, such as a cage or a well. A subtype does too, but is no group."""
-    nested = [
-        name
-        for name in (*table.about, *table.text_columns[:20])
-        if name not in taken
-        and not (headings.names_labels(name) or headings.names_conditions(name))
-        and within_classes(table.cells(name), classes)
+@dataclass
+class Samples:
+    """What the rules know of the samples."""
+
+    table: Table
+    classes: list[str]
+    measured: list[int]
+
+    @cached_property
+    def compared(self) -> np.ndarray:
+        return np.arange(len(self.table))[:: 1 + len(self.table) // COMPARED]
+
+    @cached_property
+    def asked(self) -> np.ndarray:
+        """Places among the compared."""
+        return np.arange(len(self.compared))[:: 1 + len(self.compared) // ASKED]
+
+    @cached_property
+    def distances(self) -> np.ndarray:
+        """Asked by compared, on tamed and standardised values. A sample is not near itself, nor its exact copy."""
+        values = self.table.numbers[
+            :: 1 + len(self.table) // COMPARED, self.measured[:: 1 + len(self.measured) // FEATURES]
+        ]
+        values = np.ma.masked_invalid(values)
+        values = np.arcsinh(values / np.abs(values).mean(axis=0))
+        values = np.ma.filled((values - values.mean(axis=0)) / values.std(axis=0), 0)
+        distances = squared_distances(values[self.asked], values)
+        return np.where(distances < 1e-4 * values.shape[1], np.inf, distances)
+
+    def places(self, column: Column) -> np.ndarray:
+        """Each compared sample's value, as its place in their order, or NaN."""
+        order = {key: place for place, key in enumerate(sorted(column.sizes, key=lambda key: (len(key), key)))}
+        return np.array([order.get(column.keys[row], np.nan) for row in self.compared])
+
+    def nearness(self, column: Column, within: Column | None = None) -> float:
+        """How many times more often than by chance a sample's nearest neighbour shares its value; 0 if that is unsure.
+
+        Samples that share a value of `within` do not count as neighbours.
+        """
+        places, inner = self.places(column), self.places(within) if within else np.arange(len(self.compared))
+        apart = inner[self.asked, None] != inner
+        mates = ((places[self.asked, None] == places) & apart).sum(axis=1)
+        if not self.measured or not mates.any():
+            return 0
+
+        def steps(allowed: np.ndarray) -> np.ndarray:
+            return np.abs(places[np.where(allowed, self.distances, np.inf).argmin(axis=1)] - places[self.asked])
+
+        hits, expected = (steps(apart) == 0).sum(), (mates / np.maximum(apart.sum(axis=1), 1)).sum()
+        # A measurement marks near samples too, but then so do the values next to it. Names have no order.
+        ordered = (
+            column.numeric
+            and column.name not in self.table.derived
+            and (
+                2 * (steps(apart) == 1).sum() > hits
+                or np.mean(steps(places[self.asked, None] != places) == 1) > 0.5 + 1 / len(column.sizes)
+            )
+        )
+        enough = hits >= max(LEAST_NEAR * np.count_nonzero(mates), LEAST_LIFT * expected, FEWEST_GROUPS)
+        return hits / expected if enough and not ordered and pdtrc(hits - 1, expected) < MOST_CHANCE else 0
+
+
+def named_like_people(column: Column, _: Samples | None = None) -> Evidence | None:
+    if headings.names_people(column.name) and FEWEST_PEOPLE <= len(column.sizes) < column.sizes.total():
+        return Evidence(column.name, 2 * STRONG, "it names people or animals")
+    return None
+
+
+def lie_close_together(column: Column, samples: Samples) -> Evidence | None:
+    if not headings.names_batches(column.name) and samples.nearness(column):
+        return Evidence(column.name, STRONG, "such samples are far more alike than others")
+    return None
+
+
+def cuts_classes_into_parts(column: Column, samples: Samples) -> Evidence | None:
+    """As a cage or a well does. A measurement that separates the classes does too, so numbers count for less."""
+    if column.name in samples.table.derived or not within_classes(column.cells, samples.classes):
+        return None
+    return Evidence(column.name, WEAK if column.among_features else FAIR, "each of its values has one class")
+
+
+def numbers_that_name(column: Column, _: Samples) -> Evidence | None:
+    """No measurement takes each of its values equally often, nor do all of them have three digits or more."""
+    one_width = len(widths := set(map(len, column.sizes))) == 1 and min(widths) > 2
+    signs = (len(set(column.sizes.values())) == 1 or one_width) + headings.names_rows(column.name)
+    return Evidence(column.name, HINT * signs, "its numbers recur like names") if column.numeric and signs else None
+
+
+def numbered_replicates(column: Column, samples: Samples) -> Evidence | None:
+    """The M1 of names like M1_rep2."""
+    sizes, total = column.sizes.values(), len(column.cells)
+    if column.name != headings.NAME_STEM or 2 * sum(size > 1 for size in sizes) <= len(sizes) or 3 * max(sizes) > total:
+        return None
+    few = 2 * len(sizes) <= total <= MOST_REPLICATES * len(sizes) and any(samples.classes)
+    found = few or within_classes(column.cells, samples.classes)
+    return Evidence(column.name, FAIR, "their names end like those of replicates") if found else None
+
+
+RULES = (lie_close_together, cuts_classes_into_parts, numbers_that_name, numbered_replicates)
+
+
+def _candidates(table: Table, taken: Container[str], classes: Sequence[str]) -> list[Column]:
+    """Columns and parts of names with many recurring values. A subtype or a cluster has them too, but is no group."""
+    columns = facts(table, taken)
+    if 5 * sum(column.among_features for column in columns) > len(edges(table)):  # whole numbers are the measurements
+        outer = [] if table.hints.samples_in else [table.names[j] for j in edges(table, 3)]
+        columns = [c for c in columns if not c.among_features or c.name in outer or headings.names_rows(c.name)]
+    fewest = max(FEWEST_GROUPS, 2 * len(set(classes) - {""}))
+    return [
+        column
+        for column in (*columns, *(Column(table, name) for name in table.derived if name not in taken))
+        if not (headings.names_classes(column.name) or headings.names_results(column.name) or column.fractional)
+        if column.blank < MOSTLY_BLANK
+        and fewest <= len(column.sizes) < column.sizes.total()
+        and 3 * max(column.sizes.values()) <= len(table)
     ]
-    return min(nested, key=lambda name: len(set(table.cells(name))), default="")
 
 
-def guess_replicates(table: Table, classes: Sequence[str]) -> str:
-    """The M1 of names like M1_rep2, unless that is only the class."""
-    sizes = Counter(table.derived.get(headings.NAME_STEM, ())).values()
-    stems = len(sizes)
-    if stems < max(6, 2 * len(set(classes) - {""})) or len(table) < 2 * stems:
-        return ""
-    if 2 * sum(size > 1 for size in sizes) <= stems or 3 * max(sizes) > len(table):  # as in Sample 1 to Sample 120
-        return ""
-    # Many rows under one stem may be a plate's wells, unless they all have one class.
-    return (
-        headings.NAME_STEM
-        if len(table) <= 8 * stems or within_classes(table.cells(headings.NAME_STEM), classes)
-        else ""
-    )
+def people(table: Table, taken: Container[str] = ()) -> list[Evidence]:
+    names = [name for name in (*table.about, *(table.names[j] for j in edges(table))) if name not in taken]
+    return [found for name in names if (found := named_like_people(Column(table, name)))]
 
 
-def choose_group(table: Table, keys: Keys, labels: Labels, roles: Roles) -> str:
+def choose_group(table: Table, keys: Keys, labels: Labels, roles: Roles) -> Evidence:
     if (said := settled(table, "group", roles.group)) is not None:
-        return said
-    taken = {*labels.columns, keys.bag, *keys.pair}
-    if (
-        (people := guess_people(table, taken))
-        or keys.bag
-        or keys.pair
-        or labels.form != "classes"
-        or not labels.columns
-    ):
-        return people
-    classes = class_keys(table.cells(labels.columns[0]), labels)
-    return (guess_nested(table, classes, taken) or guess_replicates(table, classes)) if any(classes) else ""
-
-
-def guess_batch(table: Table, taken: Container[str] = ()) -> str:
-    """A column named like a batch, a plate, a site or a run, whose values recur."""
-    columns = [*table.about, *table.names[:50], *table.names[-50:], *table.text_columns]
-    named = [name for name in columns if name not in taken and headings.names_batches(name)]
-    for name in sorted(named, key=lambda name: "batch" not in name.lower()):
-        known = [key for key in levels(table.cells(name)) if key]
-        if 2 <= len(set(known)) <= len(known) / 2:
-            return name
-    return ""
+        return Evidence(said, CERTAIN)
+    taken = {*labels.columns, *keys.pair, keys.bag, *filter(None, map(table.find, roles.keep))}
+    if (evidence := people(table, taken)) or keys.bag or keys.pair:
+        return resolve(evidence, "")
+    classes = class_keys(table.cells(labels.columns[0]), labels) if labels.form == "classes" and labels.columns else []
+    columns = _candidates(table, {*taken, keys.id, *table.hints.categories}, classes)
+    aside = {*taken, keys.id, *(column.name for column in columns)}
+    measured = [j for j in np.flatnonzero(~table.textual).tolist() if table.names[j] not in aside]
+    samples = Samples(table, classes or [""] * len(table), measured)
+    columns.sort(key=lambda column: (-samples.nearness(column), len(column.sizes)))
+    best = resolve((item for column in columns for item in gathered(RULES, column, samples)), "", FAIR)
+    # Replicates of a visit lie closest, but the visits of one patient must stay together too.
+    for column in sorted(columns, key=lambda column: -len(column.sizes)) if best.value else ():
+        inner = Column(table, best.value)
+        around = len(set(zip(inner.keys, column.keys, strict=True))) == len(inner.sizes) >= 1.5 * len(column.sizes)
+        if around and not headings.names_batches(column.name) and samples.nearness(column, inner):
+            best = Evidence(column.name, STRONG, "such samples are far more alike than others")
+    return best
 
 
 def choose_batch(table: Table, keys: Keys, labels: Labels, roles: Roles) -> str:
-    if (said := settled(table, "batch", roles.batch, table.hints.batch)) is not None:
-        return said
-    kept = filter(None, map(table.find, roles.keep))
-    return "" if keys.pair else guess_batch(table, {*keys.columns, *labels.columns, *kept, *table.hints.categories})
+    """A column named like a batch, a plate, a site or a run, whose values recur."""
+    if (said := settled(table, "batch", roles.batch, table.hints.batch)) is not None or keys.pair:
+        return said or ""
+    taken = {*keys.columns, *labels.columns, *map(table.find, roles.keep), *table.hints.categories}
+    names = dict.fromkeys([*table.about, *(table.names[j] for j in edges(table)), *table.text_columns])
+    columns = [Column(table, name) for name in names if name not in taken and headings.names_batches(name)]
+    recurring = [column.name for column in columns if 2 <= len(column.sizes) <= column.sizes.total() / 2]
+    return str(resolve((Evidence(name, WEAK + HINT * ("batch" in name.lower())) for name in recurring), "").value)

@@ -10,55 +10,50 @@ from ..cells import term_marks
 from ..formats.table import Table
 from ..recipe import Keys
 from ..roles import Roles
+from .columns import holds_serial_numbers, is_counter, is_whole, text_facts
+from .evidence import FAIR, HINT, STRONG, WEAK, Evidence, gathered, resolve
 
-_MOST_TEXT_COLUMNS = 40  # beyond these, text columns are features such as genotypes
 _SIDES = re.compile(r"(?i)(?<![a-z])[ab]$|(?<=[a-z])(?-i:[AB])$|(?<!\d)[12]$|bait|prey|source|target|from|to$")
 
 
-def text_facts(table: Table) -> list[str]:
-    """The text columns that may describe the samples."""
-    found = table.text_columns
-    return found if len(found) <= _MOST_TEXT_COLUMNS else found[:5] + found[-1:]
+def words_that_differ(table: Table, j: int, cells: list[str]) -> Evidence | None:
+    name, named = table.names[j], headings.names_rows(table.names[j])
+    if not table.textual[j] or (not named and (headings.names_labels(name) or headings.annotates_rows(name))):
+        return None
+    surely = named and not (headings.names_people(name) or headings.names_batches(name))
+    found = surely or (2 * len(set(cells)) > len(cells) and not term_marks(cells[:500]))
+    return Evidence(name, FAIR + HINT * named) if found else None
 
 
-def is_counter(values: np.ndarray) -> bool:
-    return len(values) > 4 and values[0] in (0, 1) and np.array_equal(values, values[0] + np.arange(len(values)))
+def numbers_that_name(table: Table, j: int, cells: list[str]) -> Evidence | None:
+    name, values, named = table.names[j], table.numbers[:, j], headings.names_rows(table.names[j])
+    if table.textual[j] or 2 * len(set(cells)) <= len(cells):
+        return None
+    if (j == 0 or named) and (is_counter(values) or (headings.names_index(name) and is_whole(values))):
+        return Evidence(name, HINT * (1 + named))  # mere positions
+    padded = (j == 0 or named) and any(re.fullmatch(r"0\d+", cell) for cell in cells)
+    # A column called protein may be a measurement, but not if it holds words or comes as sample 1.1.
+    called = named and (is_whole(values) or table.words[:, j].sum() > 1 or (j == 0 and headings.names_samples(name)))
+    serial = j == 0 and is_whole(values) and headings.names_serial(name) and len(set(cells)) >= max(10, len(cells))
+    if padded or called or serial:
+        return Evidence(name, FAIR + HINT * named)
+    return Evidence(name, WEAK) if holds_serial_numbers(table, j) else None
 
 
-def _text_names_rows(name: str, cells: list[str]) -> bool:
-    named = headings.names_rows(name)
-    if named and not (headings.names_people(name) or headings.names_batches(name)):
-        return True
-    if not named and (headings.names_labels(name) or headings.annotates_rows(name)):
-        return False
-    return 2 * len(set(cells)) > len(cells) and not term_marks(cells[:500])
-
-
-def _numbers_name_rows(table: Table, j: int, cells: list[str]) -> bool:
-    name, values = table.names[j], table.numbers[:, j]
-    if 2 * len(set(cells)) <= len(cells):
-        return False
-    if is_counter(values) or any(re.fullmatch(r"0\d+", cell) for cell in cells):
-        return True
-    whole = (np.nan_to_num(values, posinf=0.5, neginf=0.5) % 1 == 0).all()
-    if headings.names_rows(name):
-        # A column called protein may be a measurement, but not if it holds words or comes as sample 1.1.
-        return bool(whole or table.words[:, j].sum() > 1 or (j == 0 and headings.names_samples(name)))
-    return bool(whole and j == 0 and headings.names_serial(name) and len(set(cells)) >= max(10, len(cells)))
+RULES = (words_that_differ, numbers_that_name)
 
 
 def guess_id(table: Table, taken: Container[str] = ()) -> str:
-    """The column that names the rows, or nothing."""
-    merits = {}
+    """The column that names the rows, or nothing. Any of several will do, so nobody is asked."""
+    evidence = []
     for j in sorted({*range(min(3, len(table.names))), len(table.names) - 1, *np.flatnonzero(table.textual)[:10]}):
-        name, text = table.names[j], table.textual[j]
-        if name in taken or not (text or j == 0 or headings.names_rows(name)):
-            continue
-        cells = table.column(j)
-        if _text_names_rows(name, cells) if text else _numbers_name_rows(table, j, cells):
-            positional = not text and (is_counter(table.numbers[:, j]) or headings.names_index(name))
-            merits[name] = (len(set(cells)) > 0.9 * len(cells), not positional, headings.names_rows(name), -j)
-    return max(merits, key=merits.__getitem__, default="")
+        if table.names[j] not in taken and (
+            table.textual[j] or j == 0 or headings.names_rows(table.names[j]) or holds_serial_numbers(table, j)
+        ):
+            cells = table.column(j)
+            for found in gathered(RULES, table, j, cells):
+                evidence += [found, Evidence(found.value, STRONG * (len(set(cells)) > 0.9 * len(cells)))]
+    return str(resolve(evidence, "").value)
 
 
 def guess_bag(table: Table) -> str:

@@ -1,39 +1,53 @@
-"""Which way round a table is, and which of its columns are samples."""
+"""How to get a row per sample: from a long table, or from one on its side, which has other columns too."""
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from ...errors import HalflabelError
 from .. import headings
-from ..cells import levels
 from ..formats.table import Hints, Table
-from ..names import block, match, words_of
-from ..recipe import Layout, LongForm, Reason, Way
+from ..names import block, match
+from ..numbers import limit_of
+from ..recipe import Layout, LongForm, Reason
 from ..roles import Roles
-from .joins import best_key
+from .evidence import CERTAIN, Evidence
 from .keys import guess_id, settled
+from .orientation import choose_orientation
 from .quantities import not_samples
-from .targets import guess_target, named_target
 
-_SAMPLE_NAME = re.compile(
-    r"(?i)(GSM|[SED]RR|TCGA|GTEX|S|sample|patient)[-_ .]?\d.*|TCGA.*|.*\.(bam|raw|mzx?ml|wiff|cel|d)\b.*|"
-    r".*(intensity|peak area|abundance|[\W_]rep(licate)?[\W_]?\d).*|[ACGT]{14,}.*"
-)
+MOST_UNITS_ROWS, MOST_LONG_COLUMNS = 3, 30
 
 
-def guess_long_form(table: Table) -> LongForm | None:
+def _long_columns(table: Table, roles: Roles) -> tuple[str, str, str]:
+    """The likeliest columns of samples, features and values."""
+    numeric = [name for name in table.names if not table.textual[table.positions[name]] and name != roles.id]
+    named = [next(filter(test, table.names), "") for test in (headings.names_samples, headings.names_analytes)]
+    if not (feature := settled(table, "long", roles.long)):
+        return roles.id or named[0], named[1], next(filter(headings.names_readings, numeric), "")
+    # The samples cross the features in most places, and the values vary most.
+    others = [name for name in table.names if name != feature]
+    kinds = {name: len(set(table.cells(name))) for name in others}
+    values = [*filter(None, map(table.find, roles.keep)), *filter(headings.names_readings, numeric)]
+    value = next(iter(values), max(set(numeric) - {feature}, key=kinds.__getitem__, default=""))
+    recurring = [name for name in others if name != value and 2 * kinds[name] <= len(table)]
+    sample = settled(table, "id", roles.id) or named[0] or max(recurring, key=kinds.__getitem__, default="")
+    if not (sample and value):
+        raise HalflabelError(f"Beside {feature}, a long table needs a column of samples and one of values.", "--long")
+    return sample, feature, value
+
+
+def guess_long_form(table: Table, roles: Roles) -> LongForm | None:
     """The columns of a table with a row per sample and gene, as qPCR machines and tidy R code write them."""
-    if len(table.names) > 30:
+    if roles.long == "" or (len(table.names) > MOST_LONG_COLUMNS and not roles.long):
         return None
-    tests = (headings.names_samples, headings.names_analytes, headings.names_readings)
-    sample, gene, value = (next(filter(test, table.names), "") for test in tests)
-    if not (sample and gene and value) or table.textual[table.positions[value]]:
+    sample, gene, value = _long_columns(table, roles)
+    if not (sample in table.positions and gene and value):
         return None
     samples, genes = table.cells(sample), table.cells(gene)
     places = len(set(zip(samples, genes, strict=True)))
-    if places < 2 * max(len(set(samples)), len(set(genes))):
+    if places < 2 * max(len(set(samples)), len(set(genes))) and not roles.long:
         return None
 
     def parts_readings(name: str) -> bool:
@@ -45,74 +59,18 @@ def guess_long_form(table: Table) -> LongForm | None:
     return LongForm(sample, gene, value, tuple(filter(parts_readings, others)))
 
 
-def word_rows(table: Table) -> np.ndarray:
-    """The rows with words where the other rows have numbers."""
+def units_rows(table: Table) -> int:
+    """How many rows of units, types or flags go on from the header: they have no number where the others have."""
     numeric = np.flatnonzero(~table.textual)[:200]
-    words = table.words[:, numeric]
-    numbers = ~np.isnan(table.numbers[:, numeric]) & ~words
-    return np.flatnonzero(words.sum(axis=1) > np.maximum(numbers.sum(axis=1), 1))
-
-
-def _label_row_among(table: Table, row_names: Sequence[str], rows: Iterable[int]) -> bool:
-    for i in rows:
-        known = [key for key in levels(table.row(i)[1:]) if key]
-        units = re.fullmatch(r"(?i)\W*(units?|types?|)\W*", row_names[i])
-        if not units and len(known) > 2 and 2 <= len(set(known)) <= max(2, len(known) / 2):
-            return True
-    return False
-
-
-def _way_of_roles(table: Table, row_names: Sequence[str], roles: Roles) -> Way | None:
-    if roles.pair or roles.bag or not table.has_header:
-        return "rows"
-    if roles.target and table.find(roles.target[0]) is not None:
-        return "rows"
-    return "columns" if roles.target and words_of(roles.target[0]) in map(words_of, row_names) else None
-
-
-def _way_of_sheets(table: Table, row_names: Sequence[str], sheets: Sequence[Table]) -> Way | None:
-    for sheet in sheets:
-        across = len(best_key(table.names, sheet)[1])
-        down = 0 if 2 * across > len(table.names) else len(best_key(row_names, sheet)[1])
-        if max(across, down) > 1:
-            return "columns" if across / len(table.names) > down / len(set(row_names)) else "rows"
-    return None
-
-
-def _way_of_content(table: Table, key: str, row_names: Sequence[str]) -> tuple[Way, bool]:
-    """The clues in their order of weight. The first that holds decides, and says whether doubt remains."""
-    rows, genes = range(len(table)), headings.names_genes(key) or headings.names_accessions(key)
-    called = [i for i in (*rows[:20], *rows[-20:]) if headings.names_labels(row_names[i])]
-    numeric = [name for name, text in zip(table.names, table.textual, strict=True) if not text]
-    sampled = 2 * sum(bool(_SAMPLE_NAME.fullmatch(name)) for name in numeric) > len(numeric)
-    tall = len(table) > max(2000, 10 * len(table.names)) and bool(table.textual[0])
-    if named := named_target(table, {key}):
-        surely = headings.names_labels(named[0]) or headings.names_markers(named[0]) or len(named) > 1
-        if surely or not (genes and sampled):
-            return "rows", genes and not surely
-    if _label_row_among(table, row_names, called) or any(map(headings.names_labels, table.above)):
-        return "columns", False
-    mostly_text = 2 * len(numeric) < len(table.names)
-    if not mostly_text and _label_row_among(table, row_names, word_rows(table)[:20]):
-        return "columns", headings.names_samples(key)
-    if headings.names_samples(key):
-        return "rows", False
-    if genes and sampled:
-        return "columns", False
-    if guess_target(table, {key}):
-        return "rows", genes or sampled
-    return ("columns", not sampled) if genes or sampled or tall else ("rows", True)
-
-
-def guess_way(table: Table, sheets: Sequence[Table], roles: Roles, features: Sequence[str] = ()) -> tuple[Way, bool]:
-    """Where the samples are, and whether that is doubtful."""
-    key = guess_id(table)
-    row_names = table.cells(key) if key else table.column(0)
-    if features:  # a second file: the first one's features are on one side or the other
-        down = len(match(features, table.cells(_feature_column(table, features) or table.names[0])))
-        return "columns" if down > len(match(features, table.names)) else "rows", False
-    told = _way_of_roles(table, row_names, roles) or _way_of_sheets(table, row_names, sheets)
-    return (told, False) if told else _way_of_content(table, key, row_names)
+    rows = min(MOST_UNITS_ROWS, len(table) - 2) if len(numeric) > 1 else 0
+    words = table.words[:rows][:, numeric]
+    numbers = ~np.isnan(table.numbers[:rows][:, numeric]) & ~words
+    worded = words.sum(axis=1) > np.maximum(numbers.sum(axis=1), 1)
+    going_on = [bool(worded[i] or (i and not numbers[i].any())) for i in range(max(rows, 0))]
+    # A sample may be below the detection limit throughout.
+    return (
+        0 if rows and limit_of(table.row(0)[numeric[0]], table.decimal) is not None else [*going_on, False].index(False)
+    )
 
 
 def _feature_column(table: Table, features: Sequence[str]) -> str:
@@ -157,10 +115,15 @@ def _samples_in_columns(table: Table, sheets: Sequence[Table], roles: Roles, fea
 def choose_layout(table: Table, sheets: Sequence[Table], roles: Roles, features: Sequence[str] = ()) -> Layout:
     """`features` are those of an earlier file."""
     plain = table.hints == Hints(artefacts=table.hints.artefacts)
-    if plain and not roles.bag and (long_form := guess_long_form(table)):
+    if plain and not roles.bag and (long_form := guess_long_form(table, roles)):
         return Layout(long_form=long_form)
-    said = table.hints.samples_in or roles.samples_in
-    way, doubtful = (said, False) if said else guess_way(table, sheets, roles, features)
-    if way == "columns":
-        return replace(_samples_in_columns(table, sheets, roles, features), doubtful=doubtful)
-    return Layout("rows", doubtful, units_row=not table.hints.samples_in and len(table) > 2 and 0 in word_rows(table))
+    if said := table.hints.samples_in or roles.samples_in:
+        way = Evidence(said, CERTAIN)
+    elif features:  # they are on one side or the other
+        down = len(match(features, table.cells(_feature_column(table, features) or table.names[0])))
+        way = Evidence("columns" if down > len(match(features, table.names)) else "rows", CERTAIN)
+    else:
+        way = choose_orientation(table, sheets, roles)
+    if way.value == "columns":
+        return replace(_samples_in_columns(table, sheets, roles, features), reason=way.reason)
+    return Layout("rows", way.reason, units_rows=0 if table.hints.samples_in else units_rows(table))

@@ -8,8 +8,8 @@ from .. import headings
 from ..formats.table import Table
 from ..names import found_inside, tokens
 from ..recipe import Reason
+from .columns import is_counter
 from .joins import best_key
-from .keys import is_counter
 
 Words = tuple[str, ...]
 

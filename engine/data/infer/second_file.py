@@ -15,11 +15,12 @@ from ..receipt import count, some
 from ..recipe import Features, Keys, Labels, Names, Recipe, Transform
 from ..roles import Roles
 from .coding import flag_coding, label_coding
+from .evidence import STRONG, resolve
 from .features import missing_codes
-from .groups import guess_people
+from .groups import people
 from .keys import choose_keys, settled
-from .targets import choose_targets, named_target
-from .transforms import choose_transform
+from .targets import choose_targets, label_evidence
+from .transforms import transform_like
 
 
 def implied_recipe(dataset: Dataset, from_proteins: bool) -> Recipe:
@@ -110,16 +111,17 @@ def _labels_like(first: Labels, table: Table, keys: Keys, roles: Roles, taken: s
     said = replace(
         roles,
         terms=first.form == "terms" if roles.terms is None and first.marks else roles.terms,
-        minus_one=roles.minus_one or (None if first.minus_one == "undecided" else first.minus_one),
+        minus_one=roles.minus_one or first.minus_one,
         absent=roles.absent or first.absent,
         unlabelled=roles.unlabelled or first.unlabelled or None,
+        keep_class=roles.keep_class or first.kept,
     )
     held = tuple(filter(None, map(table.find, first.columns)))
     if held and roles.target is None:
         return flag_coding(table, held, said) if first.form == "flags" else label_coding(table, held, said)
     if tested or roles.target is not None or table.hints.target is not None:
-        return label_coding(table, choose_targets(table, keys, said, bool(keys.pair), taken), said)
-    return label_coding(table, () if first.columns else tuple(named_target(table, taken)), said)
+        return label_coding(table, choose_targets(table, keys, said, bool(keys.pair), taken).value, said)
+    return label_coding(table, () if first.columns else resolve(label_evidence(table, taken), (), STRONG).value, said)
 
 
 def completed_like(
@@ -130,9 +132,7 @@ def completed_like(
     theirs = tuple((features.spelled or {}).values()) if features else ()
     labels = _labels_like(first.labels, table, recipe.keys, roles, {*theirs, *recipe.keys.columns}, tested)
     if (group := settled(table, "group", _held(table, roles.group, first.group))) is None:
-        group = guess_people(table, {*labels.columns, recipe.keys.bag, *recipe.keys.pair})
+        group = resolve(people(table, {*labels.columns, recipe.keys.bag, *recipe.keys.pair}), "").value
     batch = settled(table, "batch", _held(table, roles.batch, first.batch)) or ""
-    steps = first.transform.steps if roles.steps is None else roles.steps
-    looks = choose_transform(table, Features(theirs), steps).suggested if features else ()
-    transform = Transform(steps, looks, first.transform.cofactor)
+    transform = transform_like(first.transform, table, features, roles.steps) if features else Transform()
     return replace(recipe, labels=labels, group=group, batch=batch, features=features, transform=transform)

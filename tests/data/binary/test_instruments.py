@@ -32,14 +32,15 @@ def test_channels_are_named_by_their_markers():
     )
 
 
-def test_spillover_is_undone_on_request():
+def test_spillover_is_undone_unless_the_values_are_to_be_kept():
     true = COUNTS[:, :2].astype(float)
     measured = np.column_stack([true[:, 0] + 0.5 * true[:, 1], true[:, 1] + 0.25 * true[:, 0]])
     content = fcs(measured, GENES[:2], spillover="2,FL2,FL1,1,0.5,0.25,1")
-    stored = opened(content)
+    stored = opened(content, transform="none")
     np.testing.assert_array_equal(stored.X, measured)
     assert any("--layer compensated" in note for note in stored.cautions)
-    np.testing.assert_allclose(opened(content, layer="compensated").X, true, atol=1e-9)
+    np.testing.assert_allclose(opened(content, layer="compensated", transform="none").X, true, atol=1e-9)
+    np.testing.assert_allclose(opened(content).X, np.arcsinh(true / 5), atol=1e-6)
 
 
 def test_several_fcs_files_follow_each_other():
@@ -54,7 +55,7 @@ def test_several_fcs_files_follow_each_other():
 def test_biom_with_its_own_labels_or_a_sheet(version):
     data = opened(biom(version))
     check(data, genes=ENSEMBL, values=SPARSE)
-    assert data.symbols == tuple(f"g__{gene}" for gene in GENES) and "clr" in said(data)
+    assert data.symbols == tuple(f"g__{gene}" for gene in GENES) and "centred log-ratios" in said(data)
     check(opened(biom(version), sheet(labels=KNOWN), target="condition"), IDS, KNOWN, ENSEMBL, SPARSE)
 
 

@@ -126,9 +126,9 @@ def texts(column: pd.Series) -> list[str]:
     return np.array([*map(_text, values), ""], dtype=object)[codes].tolist()  # a gap has the code -1
 
 
-def choose_layer(file: str, options: list[str], receipt: Receipt) -> str:
+def choose_layer(file: str, options: list[str], receipt: Receipt, default: str = "") -> str:
     """Which of a file's matrices to read: by default the first."""
-    chosen = receipt.choose("layer", options[0], options) or options[0]
+    chosen = receipt.choose("layer", default or options[0], options) or options[0]
     if chosen not in options:
-        raise HalflabelError(f"{file} has no matrix called {chosen}. Give --layer one of: {', '.join(options)}.")
+        raise HalflabelError(f"{file} has no matrix called {chosen}. Choose one of: {', '.join(options)}.", "--layer")
     return str(chosen)

@@ -60,13 +60,15 @@ def _events(file: File, parsed: Any, compensate: bool) -> pd.DataFrame:
 def _compensate(file: str, parsed: Sequence[Any], receipt: Receipt) -> bool:
     if not all(map(_spillover, parsed)):
         return False
-    if choose_layer(file, ["stored", "compensated"], receipt) == "compensated":
-        receipt.say(f"{file}: compensated with its own spillover matrix.", "file")
+    usual = "stored" if "transform" in receipt.roles else "compensated"
+    if choose_layer(file, ["stored", "compensated"], receipt, usual) == "compensated":
+        receipt.say(
+            f"{file}: compensated with its own spillover matrix, unless you choose the stored values.",
+            flag="--layer stored",
+        )
         return True
     receipt.warn(
-        f"{file} has a spillover matrix, which was not applied. Unless the values were compensated before they "
-        "were saved, apply it (--layer compensated).",
-        "file",
+        f"{file} has a spillover matrix, which was not applied. Apply it.", "file", "layer", "--layer compensated"
     )
     return False
 

@@ -1,6 +1,5 @@
 """pandas DataFrames, and the Parquet and Feather files that hold one."""
 
-from collections.abc import Container
 from functools import cache
 
 import numpy as np
@@ -91,7 +90,7 @@ def _frame(file: File) -> pd.DataFrame:
         return stored.read().to_pandas()
 
 
-def _read(file: File, _: Receipt, __: Container[str] = ()) -> Table:
+def _read(file: File, _: Receipt) -> Table:
     return table_of_frame(file.name, _frame(file))
 
 

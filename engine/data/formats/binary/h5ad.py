@@ -3,6 +3,7 @@
 import io
 import math
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,10 +14,12 @@ from ....errors import HalflabelError, extra
 from ...headings import map_axis
 from ...receipt import Receipt, some
 from ..files import File, check_cells
-from ..format import Format
+from ..format import Format, Layers
 from ..table import Table
 from . import hdf5
-from .annotated import Annotated, check_stored, choose_layer
+from .annotated import Annotated, check_stored
+
+_PEEK, _PEEK_ROWS = 100_000, 50
 
 
 def _places(has_x: bool, has_raw: bool, layers: Mapping[str, Any], obsm: Mapping[str, Any]) -> dict[str, str]:
@@ -26,24 +29,6 @@ def _places(has_x: bool, has_raw: bool, layers: Mapping[str, Any], obsm: Mapping
     if has_raw:
         places["raw"] = "raw/X"
     return places | {f"obsm/{name}" if name in places else name: f"obsm/{name}" for name in obsm}
-
-
-def _chosen(file: str, places: Mapping[str, str], receipt: Receipt) -> str:
-    if not places:
-        raise HalflabelError(f"{file} holds no matrix, neither X nor a layer. Save it again with its values.")
-    name = choose_layer(file, list(places), receipt)
-    others = [other for other in places if other != name]
-    receipt.say(
-        f"{file}: features are its matrix {name}." + (f" It also has {some(others)} (--layer)." if others else ""),
-        "file",
-    )
-    if places[name].startswith("obsm/"):
-        receipt.warn(
-            f"{name} was computed beforehand from all cells, the test cells among them. If labels went into it, "
-            "scores will be too high.",
-            "file",
-        )
-    return places[name]
 
 
 def _annotated(place: str, values: Any, part: Callable[[str], Any], embeddings: Iterable[str]) -> Annotated:
@@ -62,19 +47,26 @@ def _annotated(place: str, values: Any, part: Callable[[str], Any], embeddings: 
     return Annotated(values, obs, pd.DataFrame(index=names))
 
 
-def _in_memory(file: str, cells: Any, receipt: Receipt) -> Annotated:
-    def part(place: str) -> Any:
-        found = cells
-        for step in place.split("/", 1):
-            found = found[step] if isinstance(found, Mapping) else getattr(found, step)
-        return found
+def _part(cells: Any, place: str) -> Any:
+    for step in place.split("/", 1):
+        cells = cells[step] if isinstance(cells, Mapping) else getattr(cells, step)
+    return cells
 
-    place = _chosen(file, _places(cells.X is not None, cells.raw is not None, cells.layers, cells.obsm), receipt)
-    values = part(place)
+
+def _in_memory(cells: Any, place: str) -> Annotated:
+    values = _part(cells, place)
     if hasattr(values, "to_memory"):  # backed by its file
         values = values.to_memory()
     # A sparse matrix may be put in order and transformed in place, and this one is the caller's.
-    return _annotated(place, values.copy() if sparse.issparse(values) else values, part, cells.obsm)
+    return _annotated(place, values.copy() if sparse.issparse(values) else values, partial(_part, cells), cells.obsm)
+
+
+def _some_values(matrix: Any) -> np.ndarray:
+    """Of a matrix in memory or in a file, dense or sparse."""
+    if not hasattr(matrix, "shape"):  # the group of a sparse one
+        return np.asarray(matrix["data"][:_PEEK], float)
+    rows = matrix[:_PEEK_ROWS] if hasattr(matrix, "to_memory") else matrix[:: 1 + matrix.shape[0] // _PEEK_ROWS]
+    return np.asarray(rows.data if sparse.issparse(rows) else rows, float).ravel()
 
 
 def _stored_matrix(file: str, stored: Any) -> Any:
@@ -89,22 +81,29 @@ def _stored_matrix(file: str, stored: Any) -> Any:
     return read_elem(stored)
 
 
-def _in_file(file: File, receipt: Receipt) -> Annotated:
+def _in_file(file: File, place: str) -> Annotated:
+    from anndata.io import read_elem
+
+    with hdf5.opened(file, "an h5ad file") as store:
+        values = _stored_matrix(file.name, store[place])
+        return _annotated(place, values, lambda part: read_elem(store[part]), store.get("obsm", ()))
+
+
+def _whole(file: File) -> Any:
+    """The AnnData, if it is in memory or has to be: before anndata 0.7, a file's parts referred to each other."""
+    if file.value is not None:
+        return file.value
     with extra("h5ad", file.name):
         import anndata
 
     with hdf5.opened(file, "an h5ad file") as store:
         if "encoding-type" in store["obs"].attrs:
-            places = _places("X" in store, "raw/X" in store, store.get("layers", {}), store.get("obsm", {}))
-            place = _chosen(file.name, places, receipt)
-            values = _stored_matrix(file.name, store[place])
-            return _annotated(place, values, lambda part: anndata.io.read_elem(store[part]), store.get("obsm", ()))
-        # Before anndata 0.7 the parts referred to each other, so such a file is read whole.
+            return None
         if "h5sparse_shape" in store["X"].attrs:
             check_stored(file.name, store["X"].attrs["h5sparse_shape"], len(store["X/data"]))
         else:
             check_cells(file.name, math.prod(getattr(store["X"], "shape", ())))
-        return _in_memory(file.name, anndata.read_h5ad(file.path or io.BytesIO(file.data)), receipt)
+        return anndata.read_h5ad(file.path or io.BytesIO(file.data))
 
 
 def _recognises(file: File) -> bool:
@@ -113,11 +112,31 @@ def _recognises(file: File) -> bool:
     return hdf5.holds(file, lambda store: "obs" in store and "var" in store)
 
 
-def _read(file: File, receipt: Receipt) -> Table:
-    cells = _in_file(file, receipt) if file.value is None else _in_memory(file.name, file.value, receipt)
-    if len(cells.rows.columns):
-        receipt.say(f"{file.name} describes cells by: {some(map(str, cells.rows.columns), 20)}.", "file")
-    return cells.table(file.name, id="obs_names")
+def _read(file: File, receipt: Receipt) -> Layers:
+    if (whole := _whole(file)) is not None:
+        places = _places(whole.X is not None, whole.raw is not None, whole.layers, whole.obsm)
+    else:
+        with hdf5.opened(file, "an h5ad file") as store:
+            places = _places("X" in store, "raw/X" in store, store.get("layers", {}), store.get("obsm", {}))
+    if not places:
+        raise HalflabelError(f"{file.name} holds no matrix, neither X nor a layer. Save it again with its values.")
+
+    def peek() -> dict[str, np.ndarray]:
+        measured = {name: place for name, place in places.items() if not place.startswith("obsm/")}
+        if whole is not None:
+            return {name: _some_values(_part(whole, place)) for name, place in measured.items()}
+        with hdf5.opened(file, "an h5ad file") as store:
+            return {name: _some_values(store[place]) for name, place in measured.items()}
+
+    def read(name: str) -> Table:
+        if places[name].startswith("obsm/"):
+            receipt.warn(f"{name} was computed beforehand, from the test cells too. If labels went in, scores flatter.")
+        cells = _in_file(file, places[name]) if whole is None else _in_memory(whole, places[name])
+        if len(cells.rows.columns):
+            receipt.say(f"{file.name} describes cells by: {some(map(str, cells.rows.columns), 20)}.")
+        return cells.table(file.name, id="obs_names")
+
+    return Layers(file.name, list(places), peek, read)
 
 
 FORMAT = Format("h5ad", _recognises, _read)

@@ -1,6 +1,6 @@
 """R's .rds and .RData files: which object holds the measurements, and which others describe its samples."""
 
-from collections.abc import Collection, Container, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 import pandas as pd
@@ -32,9 +32,9 @@ def _chosen(file: str, found: Mapping[str, Value], receipt: Receipt) -> str:
     wanted = receipt.choose("object", tables[0], tables) or tables[0]
     name = next((name for name in tables if name == wanted or name.startswith(f"{wanted}$")), None)
     if name is None:
-        raise HalflabelError(f"{file} has no table called {wanted}. Give --object one of: {some(tables, 20)}.")
+        raise HalflabelError(f"{file} has no table called {wanted}. Choose one of: {some(tables, 20)}.", "--object")
     if len(tables) > 1:
-        receipt.say(f"{file}: read the object {name}; its tables are {some(tables)} (--object).", "file")
+        receipt.say(f"{file}: read the object {name}; its tables are {some(tables)}.", flag="--object")
     return name
 
 
@@ -119,7 +119,7 @@ def _read(file: File, receipt: Receipt) -> Table:
     return table
 
 
-def _read_sheet(file: File, receipt: Receipt, _: Container[str] = ()) -> Table | None:
+def _read_sheet(file: File, receipt: Receipt) -> Table | None:
     """Beside another file, its data frame or else its vector describes the samples."""
     found = objects(file)
     for kind in (pd.DataFrame, pd.Series):

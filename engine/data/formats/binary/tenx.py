@@ -37,7 +37,7 @@ def _table(file: str, cells: Annotated, receipt: Receipt) -> Table:
     kinds = list(kind_of.unique())
     if len(kinds) > 1 and set(_KINDS) & set(kinds):  # other tools put other facts in that column
         kind = choose_layer(file, sorted(kinds, key=lambda kind: kind != _GENES), receipt)
-        receipt.say(f"{file}: features are those of {kind}. It has {some(kinds)} (--layer).", "file")
+        receipt.say(f"{file}: features are those of {kind}. It has {some(kinds)}.", flag="--layer")
         chosen = np.flatnonzero(kind_of == kind)
         cells = Annotated(sparse.csr_array(cells.values)[:, chosen], cells.rows, cells.columns.iloc[chosen])
     table = cells.table(file, id="barcode")
@@ -132,7 +132,7 @@ def _read_h5(file: File, receipt: Receipt) -> Table:
         genomes = _matrices(store)
         genome = choose_layer(file.name, genomes, receipt) if len(genomes) > 1 else genomes[0]
         if len(genomes) > 1:
-            receipt.say(f"{file.name}: features are the genes of {genome}. It has {some(genomes)} (--layer).", "file")
+            receipt.say(f"{file.name}: features are the genes of {genome}. It has {some(genomes)}.", flag="--layer")
         group = store[genome]
         counts = hdf5.compressed_rows(file.name, group, group["shape"][:].tolist()[::-1])
         places = {"id": "genes", "symbol": "gene_names"}
