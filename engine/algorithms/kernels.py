@@ -81,10 +81,9 @@ class Kernel:
 
     @staticmethod
     def memory(samples: float, labelled: float) -> float:
-        """Roughly the most bytes that it holds, with one copy."""
-        if samples <= landmarks.EXACT_ROWS:
-            return 8 * samples**2
-        return 8 * samples * min(landmarks.landmark_count(samples, labelled), MOST_LANDMARKS)
+        """The bytes of its matrix."""
+        columns = min(landmarks.landmark_count(samples, labelled), MOST_LANDMARKS)
+        return 4 * samples * (samples if samples <= landmarks.EXACT_ROWS else columns)
 
 
 def solve(times_kernel: Product, D: np.ndarray, g: np.ndarray, tolerance: float) -> tuple[np.ndarray, np.ndarray]:

@@ -20,7 +20,7 @@ MOST_STEPS = 60
 
 def landmark_count(samples: float, labelled: float) -> int:
     """One for each labelled sample, as far as memory allows."""
-    return int(max(FEWEST, min(labelled, MOST, CELLS / samples)))
+    return int(max(FEWEST, min(labelled, MOST, CELLS / max(samples, 1))))
 
 
 def choose_landmarks(Y: np.ndarray, most: int = MOST) -> np.ndarray:

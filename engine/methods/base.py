@@ -144,10 +144,6 @@ class Estimator(ClassifierMixin, BaseEstimator):
         X = X[rows].means() if isinstance(X, Bags) else X[rows].toarray() if issparse(X) else X[rows]
         return mutual_information(quantile_bins(X), self._completed()[rows]).mean(axis=1)
 
-    @feature_importances_.setter
-    def feature_importances_(self, ranking: np.ndarray) -> None:
-        self.ranking_ = ranking
-
     def _completed(self) -> np.ndarray:
         check_is_fitted(self)
         X, Y = self._training

@@ -220,11 +220,12 @@ class SmlSvm(SelfTraining):
 
     def memory(self, size: Size) -> float:
         samples = size.samples if self.rounds else size.known
+        shape = 0 if self.shape == "none" else 20 * size.samples * size.features
         if samples > landmarks.EXACT_ROWS:
-            return landmarks.memory(samples, size.known) + 100 * samples * size.labels
+            return shape + landmarks.memory(samples, size.known) + 100 * samples * size.labels
         considered = 1 - (1 - self.candidates) ** self.rounds
         train = size.known + self.accepted * considered * (samples - size.known)
-        return 8 * samples**2 + 4 * train * samples + 8 * train**2
+        return shape + 8 * samples**2 + 4 * train * samples + 8 * train**2
 
 
 METHOD = Method(

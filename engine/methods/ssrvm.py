@@ -181,6 +181,8 @@ class Ssrvm(SelfTraining):
 
     def _gammas(self, X: np.ndarray, Y: np.ndarray) -> tuple[float, ...]:
         gamma, self.few_labels_ = self._gamma(X, self.gamma, "median"), has_few_labels(Y)
+        if self.prior != "sparse":
+            self.notes_.append("All weights share one prior, so the model rests on all samples, unlike the paper's.")
         if self.prior == "auto" and self.few_labels_:
             self.notes_.append("Labels are few, so γ was halved: each must speak for a wider region.")
             gamma /= 2
@@ -210,7 +212,7 @@ class Ssrvm(SelfTraining):
         train = size.known + min(1, self.batch * self.rounds) * (samples - size.known)
         if self.prior == "sparse":
             return 10 * train * min(train, basis_size(samples, size.known))
-        return Kernel.memory(samples, size.known)
+        return Kernel.memory(samples, size.known) * (1 + 2 * train / max(samples, 1))  # and copies of its training rows
 
 
 METHOD = Method(

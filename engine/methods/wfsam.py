@@ -19,7 +19,7 @@ from ..algorithms.kernels import Kernel, kernel_ridge
 from ..algorithms.mlknn import mlknn
 from ..cache import cached
 from . import steps
-from .base import Estimator, Guesses, Size, Stages, decide, frequencies
+from .base import Estimator, Guesses, Size, Stages, decide, frequencies, has_few_labels
 from .clusters import cluster_notes, damping_setting, label_probabilities, preference_setting, similarities_within
 from .method import Guide, Method, Search
 from .parameters import SHARES, setting
@@ -184,11 +184,20 @@ class Wfsam(Estimator):
         if self.gaps == "fill":
             given = decide(self.Y_, self.multilabel_)
             self.guesses_ = Guesses(np.where(gaps if self.multilabel_ else gaps & (given == 1), 1, -1), given)
-            if not gaps.any():
-                self.notes_.append("The training labels have no gaps, so there was nothing to fill.")
-        if self.neighbours == "all" and len(X) > landmarks.EXACT_ROWS:
-            self.notes_.append(f"With over {landmarks.EXACT_ROWS:,} samples, the kernel was approximated (Nyström).")
-        elif self.neighbours != "all" and neighbours.is_approximate(len(X)):
+        self._take_notes(Y)
+
+    def _take_notes(self, Y: np.ndarray) -> None:
+        if self.gaps == "fill" and not np.isnan(Y).any():
+            self.notes_.append("The training labels have no gaps, so there was nothing to fill.")
+        elif self.gaps == "fill" and self.filling == "chance" and not self.multilabel_ and has_few_labels(Y):
+            self.notes_.append("Labels are few, so the clusters leaned on the nearest class mean to fill gaps.")
+        if self.neighbours == "all":
+            self.notes_.append("Kernel ridge regression predicted from the kept features, in place of ML-kNN.")
+            if len(Y) > landmarks.EXACT_ROWS:
+                self.notes_.append(
+                    f"With over {landmarks.EXACT_ROWS:,} samples, its kernel was on landmarks (Nyström)."
+                )
+        elif neighbours.is_approximate(len(Y)):
             self.notes_ += [neighbours.NOTE, f"ML-kNN's tallies are of {neighbours.EXACT_ROWS:,} training samples."]
 
     def _completed(self) -> np.ndarray:
@@ -222,7 +231,7 @@ class Wfsam(Estimator):
     def memory(self, size: Size) -> float:
         search = neighbours.memory(size.samples, min(size.samples**0.5 / 2, MOST_NEIGHBOURS))
         if self.neighbours == "all":
-            search = Kernel.memory(size.samples, size.known) / 2 + 100 * size.samples * size.labels
+            search = Kernel.memory(size.samples, size.known) + 100 * size.samples * size.labels
         return search + 16 * size.samples * size.features + 48 * size.features * size.labels * self.bins
 
 

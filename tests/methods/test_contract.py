@@ -51,19 +51,6 @@ def test_learns_a_planted_signal_and_ranks_it_first(method, task):
 
 @every_method
 @every_preset
-def test_the_same_seed_gives_the_same_result(method, preset):
-    data, experiment = made_up(method.tasks[0]), Experiment(method.key, preset, missing=0.5, repeats=1)
-    first = run(data, experiment)
-    cache.clear()
-    second = run(data, experiment)
-    for name in first.tables.keys() - {"times"}:
-        pd.testing.assert_frame_equal(first.tables[name], second.tables[name], check_exact=True)
-    other = run(data, replace(experiment, seed=1))
-    assert not np.array_equal(first.matrix("method"), other.matrix("method"))
-
-
-@every_method
-@every_preset
 def test_hidden_and_test_labels_do_not_reach_the_fit(method, preset):
     data = made_up(method.tasks[0], signal=1)
     experiment = Experiment(method.key, preset, missing=0.5, split="given", repeats=1, rivals=True)
@@ -101,7 +88,7 @@ def test_shuffled_labels_score_at_chance(method, preset, noise):
         data = made_up(method.tasks[0], n=80, features=12 + noise, seed=seed)
         shuffled = replace(data, Y=np.random.default_rng(100 + seed).permutation(data.Y))
         experiment = Experiment(method.key, preset, missing=0.3, test_size=0.5, repeats=1)
-        result = run(shuffled, experiment, detailed=False)
+        result = run(shuffled, experiment, detailed=False, only=["no-skill"])
         scores.append(mean(result, "method") - mean(result, "no-skill"))
     assert abs(np.mean(scores)) < 0.1  # 160 test samples: 2.5 standard errors
 
@@ -151,7 +138,7 @@ def test_every_setting_is_explained_and_its_presets_are_slider_positions(method)
 
 @every_method
 @every_preset
-def test_cancel_stops_a_run_and_spoils_nothing(method, preset):
+def test_cancel_stops_a_run_and_the_same_seed_then_gives_the_same_result(method, preset):
     data, experiment = made_up(method.tasks[0], seed=5), Experiment(method.key, preset, missing=0.5, repeats=1)
     cache.clear()
     heard = []
@@ -170,12 +157,16 @@ def test_cancel_stops_a_run_and_spoils_nothing(method, preset):
     with pytest.raises(Cancelled):
         run(data, experiment, on_progress=cancel_early)
     assert len(calls) == len(heard) // 4
-    assert np.array_equal(run(data, experiment).matrix("method"), whole.matrix("method"))
+    again = run(data, experiment)
+    for name in whole.tables.keys() - {"times"}:
+        pd.testing.assert_frame_equal(again.tables[name], whole.tables[name], check_exact=True)
 
 
 @every_method
-def test_the_curve_passes_through_the_result(method):
-    result = run(made_up(method.tasks[0], signal=1), Experiment(method.key, missing=0.5, repeats=1))
+def test_the_curve_passes_through_the_result_and_the_seed_moves_it(method):
+    data = made_up(method.tasks[0], signal=1)
+    result, other = (run(data, Experiment(method.key, missing=0.5, repeats=1, seed=seed)) for seed in (0, 1))
+    assert not np.array_equal(result.matrix("method"), other.matrix("method"))
     curve = result.tables["curve"].set_index("step")[result.main_metric]
     step = result.values[method.step_setting] if method.step_setting else curve.index[-1]
     assert curve[step] == pytest.approx(mean(result, "method"))

@@ -1,12 +1,18 @@
 """Every estimator keeps scikit-learn's conventions, and reads labels as people write them."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
 from sklearn.feature_selection import SelectFromModel
 from sklearn.model_selection import cross_val_score
-from sklearn.utils.estimator_checks import check_dataframe_column_names_consistency, parametrize_with_checks
+from sklearn.utils.estimator_checks import (
+    check_dataframe_column_names_consistency,
+    estimator_checks_generator,
+    parametrize_with_checks,
+)
 
 from engine import HalflabelError, estimator
 from engine.methods import METHODS
@@ -16,19 +22,37 @@ every_method = pytest.mark.parametrize("key", METHODS)
 QUICK = {"subspaces": 3, "bootstraps": 3, "members": 12, "rounds": 2}  # the checks fit some hundred times
 
 
-def all_estimators():
-    """One of each class: the methods, their rivals and the baselines that take plain tables."""
-    models = [method.model for method in METHODS.values()]
-    models += [rival for method in METHODS.values() for rival in method.rivals]
-    models += baselines("classes")
+# The rest of scikit-learn's checks are of input and conventions, which all estimators have from one base class.
+OF_THE_FIT = re.compile("classifiers_train|idempotent|pickle|invariance|fit2d|one_label|dtypes|overwrite|unchanged")
+
+
+def quick(models):
+    """One estimator of each class."""
     first = {model.estimator: model for model in reversed(models)}
     return [model.estimator(**model.settings(QUICK)) for model in reversed(first.values())]
 
 
-@parametrize_with_checks(all_estimators())
+OURS = quick([method.model for method in METHODS.values()])
+OTHERS = quick([rival for method in METHODS.values() for rival in method.rivals] + baselines("classes"))
+
+
+@parametrize_with_checks(OURS)
 def test_scikit_learns_common_checks(estimator, check, monkeypatch):
     monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # or one check skips itself
     check(estimator)
+
+
+@pytest.mark.parametrize(
+    "other", [other for other in OTHERS if type(other) not in map(type, OURS)], ids=lambda other: type(other).__name__
+)
+def test_rivals_and_baselines_pass_the_checks_of_a_fit(other):
+    checks = {}
+    for model, check in estimator_checks_generator(other):  # of a check's variants, the first
+        checks.setdefault(getattr(check, "func", check).__name__, (model, check))
+    chosen = [pair for name, pair in checks.items() if OF_THE_FIT.search(name)]
+    assert len(chosen) >= 10
+    for model, check in chosen:
+        check(model)
 
 
 @pytest.fixture
