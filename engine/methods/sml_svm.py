@@ -235,19 +235,14 @@ METHOD = Method(
     tasks=("multilabel", "classes"),
     guide=Guide(
         question="Which functions does this gene have?",
-        summary="Learns each label, such as a gene's function, from the few samples that have one. It then labels "
-        "those it is surest of, checks these guesses against similar samples, and learns again.",
-        steps=(
-            "Learn from known genes",
-            "Pick the surest unknown ones",
-            "Ask their neighbours",
-            "Add them, repeat",
-        ),
+        summary="Draws a border from the few known labels, labels the samples that it is surest of if their "
+        "neighbours agree, and draws it again.",
+        steps=("Draw a border", "Pick the surest unlabelled", "Ask their neighbours", "Label them, repeat"),
         use_when="Each sample can have several labels, and most samples have none yet.",
-        avoid_when="Most samples are labelled, or labels are very rare: guessed labels then mostly say “no”.",
+        avoid_when="Classes blend into each other, or labels are very rare: wrong guesses then breed more.",
         citation="Chen Xiaofeng, Wang Shitong and Cao Suqun (2008). Gene function analysis of semi-supervised "
         "multi-label learning. CAAI Transactions on Intelligent Systems 3(1).",
-        sample="yeast",
+        sample="yeast-functions",
         missing=0.9,
     ),
     labelled_only={"rounds": 0, "shape": "none"},

@@ -222,16 +222,11 @@ METHOD = Method(
     tasks=("pairs", "classes"),
     guide=Guide(
         question="Do these proteins interact?",
-        summary="Groups similar protein pairs, learns from the tested ones, and labels an untested pair when "
-        "its group and the model agree. It starts with the pairs it finds hardest, and learns again.",
-        steps=(
-            "Group similar pairs",
-            "Learn from tested pairs",
-            "Keep guesses both share",
-            "Add them, repeat",
-        ),
+        summary="Gets two opinions on each unlabelled sample: its cluster's and the model's. Where they agree, it "
+        "labels the samples that the model doubts most, and learns again.",
+        steps=("Find clusters", "Draw a border", "See where both agree", "Label the doubtful, repeat"),
         use_when="Few pairs or samples are labelled, and similar ones tend to share their class.",
-        avoid_when="You need answers for proteins that are in no tested pair: check with the unseen-protein split.",
+        avoid_when="Clusters mix the classes, or your proteins are in no tested pair: check with the unseen split.",
         citation="An Jiyong and Yan Ziji. A self-training semi-supervised relevance vector machine that joins "
         "affinity propagation with Rényi entropy (title paraphrased).",
         sample="simulated-pairs",

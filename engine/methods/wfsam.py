@@ -251,10 +251,10 @@ METHOD = Method(
             "Predict from the best",
         ),
         use_when="Samples have several labels, some of them never checked, and you want a short list of features.",
-        avoid_when="A blank in your table really means “no”: then there is nothing to fill.",
+        avoid_when="Similar samples do not share their labels, or a blank in your table really means “no”.",
         citation="Sun Lin, Shi Enhui, Si Shanshan and Xu Jiucheng. Weak-label feature selection by affinity "
         "propagation and mutual information (title paraphrased).",
-        sample="yeast",
+        sample="yeast-functions",
         missing=0.4,
     ),
     labelled_only={"gaps": "no"},
