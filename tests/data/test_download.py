@@ -43,7 +43,7 @@ def server(monkeypatch, tmp_path):
     entry = replace(ENTRIES["wdbc"], key="study", source="https://github.com/lab/repo", commit="abc123", files=[file])
     monkeypatch.setitem(ENTRIES, "study", entry)
     monkeypatch.setattr(download, "RAW_FILES", f"http://127.0.0.1:{server.server_port}")
-    monkeypatch.setattr(download, "PAUSES", (0, 0))
+    monkeypatch.setattr(download, "PAUSE", 0)
     monkeypatch.setattr("platformdirs.user_cache_path", lambda _: tmp_path / "cache")
     monkeypatch.setenv("HALFLABEL_DATA", str(tmp_path / "own"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")

@@ -3,8 +3,10 @@
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import quote
+
+from tenacity import Retrying, retry_if_result, stop_after_attempt
 
 from ... import progress
 from ...errors import HalflabelError
@@ -12,7 +14,7 @@ from .entries import SAMPLE_FOLDER, Entry, folders, local_file
 
 RAW_FILES = "https://raw.githubusercontent.com"
 TIMEOUT = 20
-PAUSES = (1, 3)  # seconds before the second and the third try
+PAUSE = 1.5  # seconds before the second try, and twice that before the third
 LONGEST_WAIT = 10
 
 
@@ -77,28 +79,36 @@ def _failure(error: Exception, folder: Path) -> _Failure:
     return _Failure("what arrived fails its SHA-256 check. A login page of the network may have come in its place.")
 
 
-def _pause(seconds: int) -> None:
-    for _ in range(10 * seconds):
+def _pause(seconds: float) -> None:
+    for _ in range(round(10 * seconds)):
         progress.step()
         time.sleep(0.1)
 
 
-def _download(address: str, sha256: str, target: Path) -> _Failure | None:
+def _try(address: str, sha256: str, target: Path) -> _Failure | None:
     import pooch
 
     pooch.get_logger().setLevel("WARNING")
-    pauses = list(PAUSES)
-    while True:
-        downloader = pooch.HTTPDownloader(progressbar=_Bar(), chunk_size=2**16, timeout=TIMEOUT)
-        try:
-            target.parent.mkdir(parents=True, exist_ok=True)
-            pooch.retrieve(address, sha256, target.name, target.parent, downloader=downloader)
-            return None
-        except (OSError, ValueError) as error:  # the latter is pooch's, on a wrong hash
-            failure = _failure(error, target.parent)
-        if not failure.passing or not pauses:
-            return failure
-        _pause(max(pauses.pop(0), failure.wait))
+    downloader = pooch.HTTPDownloader(progressbar=_Bar(), chunk_size=2**16, timeout=TIMEOUT)
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        pooch.retrieve(address, sha256, target.name, target.parent, downloader=downloader)
+    except (OSError, ValueError) as error:  # the latter is pooch's, on a wrong hash
+        return _failure(error, target.parent)
+    return None
+
+
+def _last_failure(state: Any) -> _Failure:
+    return state.outcome.result()
+
+
+_download = Retrying(
+    retry=retry_if_result(lambda failure: bool(failure and failure.passing)),
+    stop=stop_after_attempt(3),
+    wait=lambda state: max(PAUSE * state.attempt_number, _last_failure(state).wait),
+    sleep=_pause,
+    retry_error_callback=_last_failure,
+).wraps(_try)
 
 
 def _fetch(entry: Entry, file: Mapping[str, str]) -> Path:
