@@ -4,11 +4,17 @@ import { preview } from "./chart.js";
 
 let earlier = []; // those that are one slider's move away
 let held = null; // the slider under the pointer
+let watcher = null;
 let undo = [];
 
+function takeBack() {
+  for (const step of undo.splice(0)) step();
+}
+
 function forget() {
-  for (const step of undo) step();
-  [earlier, undo] = [[], []];
+  watcher?.disconnect();
+  takeBack();
+  earlier = [];
 }
 
 export default function update({ data }) {
@@ -28,11 +34,22 @@ function showVerdict({ tone, score, headline, sentence }) {
   return () => copy.replaceWith(shown); // which does nothing once Streamlit has drawn a verdict of its own
 }
 
-function released() {
-  const says = (name) => held?.getAttribute(name);
-  const found = earlier.find(({ label, value }) => label === says("aria-label") && value === says("aria-valuetext"));
-  earlier = []; // any click may change a setting, and the list then holds no longer
+function recall(slider, results) {
+  const [label, value] = ["aria-label", "aria-valuetext"].map((name) => slider.getAttribute(name));
+  const found = results.find((result) => result.label === label && result.value === value);
+  takeBack();
   if (found) undo = [showVerdict(found.verdict), ...Object.entries(found.figures).map((pair) => preview(...pair))];
+}
+
+function released() {
+  const [slider, results] = [held, earlier];
+  earlier = []; // any click may change a setting, and the list then holds no longer
+  watcher?.disconnect();
+  if (!slider || !results.length) return;
+  recall(slider, results);
+  // After a quick flick, the slider learns its value a moment later.
+  watcher = new MutationObserver(() => recall(slider, results));
+  watcher.observe(slider, { attributeFilter: ["aria-valuetext"] });
 }
 
 addEventListener("pointerdown", ({ target }) => (held = target.closest?.(".stSlider")?.querySelector("input")), true);
