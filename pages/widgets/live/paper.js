@@ -110,7 +110,8 @@ export async function svgOf({ figure, title, about }, columns) {
       heading.push(shape("text", { x: PAD, y, "font-family": FONT, "font-size": size, "font-weight": weight }, line));
     }
   }
-  const { svg, box } = await drawing(figure, width);
+  // A figure that would be a tangle at this width says so, and is drawn wider and shrunk.
+  const { svg, box } = await drawing(figure, Math.max(width, JSON.parse(figure).layout.meta?.narrowest ?? 0));
   const tall = (box[3] * width) / box[2];
   set(svg, { y: y + PAD, width, height: tall, viewBox: box.join(" ") });
   const height = Math.ceil(y + PAD + tall);
