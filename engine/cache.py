@@ -10,7 +10,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 import xxhash
@@ -74,7 +74,7 @@ _ABSENT = object()
 def remember(key: str, compute: Callable[[], T]) -> T:
     """The value stored under `key`, computed on first use. Its arrays are shared, so they are read-only.
 
-    No lock is held while computing, for the reason that `cached_property` gives.
+    No lock is held while computing, so that nobody waits for another user's work, out of reach of Cancel.
     """
     with _lock:
         value: Any = _store.get(key, _ABSENT)
@@ -98,23 +98,6 @@ def cached(function: Callable[P, T]) -> Callable[P, T]:
         return remember(key, lambda: function(*args, **kwargs))
 
     return wrapper
-
-
-class cached_property(Generic[T]):
-    """That of functools without its lock, which on Python 3.11 is one for all instances.
-
-    A job may sleep inside `progress.step` until other jobs end, so they must never wait for it. Two threads may
-    both compute the value, and the first to finish decides it.
-    """
-
-    def __init__(self, compute: Callable[[Any], T]) -> None:
-        self.compute, self.__doc__ = compute, compute.__doc__
-
-    def __get__(self, instance: object, owner: type | None = None) -> T:
-        if instance is None:
-            return self  # type: ignore[return-value]
-        # The instance's own entry hides this descriptor from now on, and a frozen dataclass does not guard it.
-        return vars(instance).setdefault(self.compute.__name__, self.compute(instance))
 
 
 def clear() -> None:

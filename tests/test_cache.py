@@ -1,40 +1,26 @@
-"""A look-ahead job sleeps inside `progress.step` until other jobs end, so none may ever wait for it."""
-
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
-from engine import cache, progress
-from engine.evaluation.inputs.features import Features
-
-from .made_up import made_up
+from engine import cache
 
 
-def finishes_beside_a_sleeper(work):
-    asleep, wake = threading.Event(), threading.Event()
-
-    def sleeper():
-        with progress.watching(lambda _: asleep.set() or wake.wait()):
-            work()
-
+def test_no_thread_waits_for_another_that_computes_the_same():
+    started, finish = threading.Event(), threading.Event()
     with ThreadPoolExecutor(2) as pool:
         try:
-            pool.submit(sleeper)
-            assert asleep.wait(10)
-            return pool.submit(work).result(10)
+            pool.submit(cache.remember, "one key", lambda: started.set() or finish.wait())
+            assert started.wait(60)
+            assert pool.submit(cache.remember, "one key", lambda: 7).result(60) == 7
         finally:
-            wake.set()
+            finish.set()
 
 
-@pytest.mark.parametrize(("make", "name"), [(lambda data: data, "fingerprint"), (Features.of, "embedding")])
-def test_a_property_waits_for_no_other_thread_and_is_then_kept(make, name):
-    cache.clear()
-    owner = make(made_up())
-    assert finishes_beside_a_sleeper(lambda: getattr(owner, name))
-    assert getattr(owner, name) is getattr(owner, name)
-
-
-def test_nor_does_the_cache():
-    cache.clear()
-    assert finishes_beside_a_sleeper(lambda: cache.remember("one key", lambda: progress.step() or 7)) == 7
+def test_equal_content_shares_one_answer_that_nobody_can_change():
+    doubled = cache.cached(lambda values: 2 * values)
+    first = doubled(np.arange(3))
+    assert doubled(np.arange(3)) is first and doubled(np.arange(3.0)) is not first
+    with pytest.raises(ValueError, match="read-only"):
+        first[0] = 1

@@ -12,6 +12,7 @@ from engine.evaluation.experiment import OPTIONS, Experiment
 from engine.evaluation.judging.words import hides_entries, unit_of
 from engine.evaluation.metrics import METRICS
 from engine.evaluation.result import Result
+from engine.playground.demos import real_demo
 from engine.reporting.charts.figures import figures_for
 from engine.reporting.charts.replay import labels_to_follow, replay_chart
 from engine.reporting.charts.scores import metrics_table, model_meanings, scores_chart, tuning_table
@@ -22,6 +23,7 @@ from ..session.state import session
 from ..widgets import controls, live, show, text
 from .features import show_features
 from .keep import show_keep
+from .playground import real, replay
 from .verdict import show_verdict, verdict_parts
 
 MISTAKES = ("confusion", "per-label", "roc", "precision-recall")
@@ -76,6 +78,8 @@ def _overview(view: Drawn) -> None:
     if "curve" in figures_for(result):
         with curve:
             show.chart(view.chart("curve"), about=show.about(result))
+    if result.complete and (demo := real_demo(result)):
+        real.show_on_run(result, demo)
     if len(result.tables["tuning"]):
         text.heading("What tuning chose")
         show.reading(tuning_table(result), "tuning")
@@ -122,7 +126,7 @@ def _settings(experiment: Experiment) -> dict[str, Any]:
     return {**experiment.to_json(), "settings": None, **experiment.values}
 
 
-def _replay(view: Drawn) -> None:
+def _replay_from_tables(view: Drawn) -> None:
     labels = labels_to_follow(view.result)
     picture = st.container()
     label = st.selectbox("Follow the label", labels, width=320) if labels else None
@@ -131,6 +135,13 @@ def _replay(view: Drawn) -> None:
         view.charts[key] = replay_chart(view.result, label)
     with picture:
         show.chart(view.charts[key], about=show.about(view.result))
+
+
+def _replay(view: Drawn) -> None:
+    if replay.can_draw(view.result, data := session().labelled):
+        replay.show_replay(view.result, data)
+    else:
+        _replay_from_tables(view)
     for key in figures_for(view.result):
         if key not in (*MAIN, *MISTAKES, "ranking"):
             show.chart(view.chart(key), about=show.about(view.result))
@@ -144,13 +155,21 @@ def _keep(view: Drawn) -> None:
 
 
 def _scores(view: Drawn) -> None:
-    show.reading(metrics_table(view.result), "metrics")
-    text.caption("Each cell is the mean ± the standard deviation over the splits. The verdict uses the first row.")
+    measures = metrics_table(view.result)
+    # A row per model, since there can be any number of those and only so many measures.
+    cells = measures.iloc[:, 2:-1].T.map(lambda cell: cell.replace("± ", "±\N{NO-BREAK SPACE}"))
+    cells.columns = measures["Measure"] + "\N{NO-BREAK SPACE}" + measures["Better"].str[0]
+    show.reading(cells.rename_axis(index="Model", columns=None).reset_index(), "metrics")
+    text.caption(
+        "Each cell is the mean ± the standard deviation over the splits, and an arrow points the better way. "
+        "The verdict uses the first measure."
+    )
     about, assignments = show.about(view.result), view.result.tables["assignments"]
     with st.container(horizontal=True):
         show.download(view.result.summary(), "scores", "summary", "Save this table", about)
         if len(assignments):
             show.download(assignments, "splits", "splits", "Save which samples were known, hidden and tested", about)
+    text.terms(zip(measures["Measure"], measures["Meaning"], strict=True), columns=True)
 
 
 TABS = {
