@@ -17,7 +17,6 @@ from .. import __version__, progress
 from ..data.dataset import Dataset
 from ..errors import HalflabelError, Message
 from ..methods import method_named
-from ..methods.baselines import BASELINES
 from ..methods.method import Model
 from ..methods.parameters import Value
 from . import homologues, memory, notes
@@ -54,8 +53,6 @@ def run(
     `only` holds the keys of the only models of ours to score beside the method.
     With `in_view`, only the test samples' labels are held out, and they stay among the unlabelled training samples.
     """
-    if (isinstance(models, list | tuple) and all(isinstance(key, str) for key in models)) or models is BASELINES:
-        models, only = None, models
     check(dataset, experiment)
     truth = learnable(dataset)
     split = experiment.splitter
@@ -226,5 +223,5 @@ def _result(blank: Result, said: list[str], pieces: dict[str, list[pd.DataFrame]
             tables[name] = tables[name][~tables[name]["model"].isin(failed)].reset_index(drop=True)
         tables["predictions"] = tables["predictions"].drop(columns=list(failed))
     keys = {note.key for note in said if isinstance(note, Message)}
-    traits = tuple(key for key, note in notes.TRAITS.items() if key in keys or note in said)
+    traits = tuple(key for key in notes.TRAITS if key in keys)
     return dataclasses.replace(blank, notes=tuple(dict.fromkeys(said)), traits=traits, tables=tables)

@@ -51,11 +51,11 @@ def methods_chart(contest: Contest, data: str, metric: str, times: bool = False)
         traces,
         METRICS[metric].name + ("" if METRICS[metric].higher_is_better else " (lower is better)"),
         height=_height(names) + 80,
-        xaxis={"side": "top", "nticks": 6, "tickangle": 0},  # a long list runs off the screen
+        xaxis={"side": "top", "nticks": 5 if times else 6, "tickangle": 0},  # a long list runs off the screen
         yaxis=_rows(names, list(rows["kind"])),
         annotations=notes,
         showlegend=False,
-        margin={"l": 10, "r": 116 if times else 52, "t": 10, "b": 10},
+        margin={"l": 10, "r": 128 if times else 56, "t": 10, "b": 10},
     )
     caption = "Mean and standard deviation over the same splits, with the same labels hidden. Methods are in bold."
     if times:

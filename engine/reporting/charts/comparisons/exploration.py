@@ -178,7 +178,7 @@ def lines_chart(sweep: Sweep, effects: Sequence[Effect]) -> Chart:
         [lines], height=400, margin={"l": 76, "r": 44, "t": 14, "b": 84}, meta={"narrowest": 78 * len(dimensions)}
     )
     caption = (
-        "Each line is one combination; the stronger its colour, the better. Drag along an axis to keep only some lines, and "
-        "click a line to put all its settings in the sidebar."
+        "Each line is one combination; the stronger its colour, the better. Drag along an axis to keep only "
+        "some lines, and click a line to put all its settings in the sidebar."
     )
     return Chart("combinations", "Every combination tried", drawn, sweep_table(sweep), caption)

@@ -6,9 +6,11 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ....comparison.side_by_side import Runs
+from ....evaluation.judging.words import metric_words
 from ....evaluation.metrics import METRICS
 from ....methods import method_named
-from ..style import GREY, Chart, Look, band, figure, literal, named_axis, nth_look, score_axis, step_axis
+from ..style import GREY, Chart, Look, band, figure, literal, nth_look, score_axis, step_axis
+from .axes import rows_axis
 
 
 def _looks(runs: Runs) -> dict[str, Look]:
@@ -71,10 +73,10 @@ def differences_chart(runs: Runs, differences: pd.DataFrame) -> Chart | None:
     reach = 1.15 * paired[["low", "high"]].abs().max(axis=None) or 0.01
     drawn = figure(
         traces,
-        f"← worse      {METRICS[reference.main_metric].name}, difference      better →",
-        height=34 * len(paired) + 90,
+        f"Lead in {metric_words(reference.main_metric)}",
+        height=40 * len(paired) + 90,
         xaxis={"range": [-reach, reach], "zeroline": True, "zerolinecolor": GREY, "zerolinewidth": 2},
-        yaxis={**named_axis(list(paired["run"]), 36), "range": [len(paired) - 0.5, -0.5], "fixedrange": True},
+        yaxis=rows_axis(list(paired["run"])),
         showlegend=False,
     )
     caption = "Paired on the same splits, with a 95% interval. An interval that crosses zero is no clear difference."

@@ -57,7 +57,7 @@ def curve_chart(sweep: Sweep, metric: str, yours: Mapping[str, Value]) -> Chart:
     caption = f"Means over the same splits; {'bars' if axis.worded else 'bands'} are one standard deviation."
     if not sweep.label_axis:
         if _far_off(rows):
-            drawn.update_traces(visible="legendonly", selector={"legendgroup": "no-skill"})
+            drawn.update_traces(visible="legendonly", meta=SCREEN_ONLY, selector={"legendgroup": "no-skill"})
             caption += " No-skill guessing lies far off: click it in the legend to see it."
         return Chart("setting", f"{subject(sweep)}, by {axis.words}", drawn, summary, caption)
     _mark_enough(drawn, sweep, metric, axis)
@@ -80,7 +80,7 @@ def leads_chart(sweep: Sweep) -> Chart:
             go.Scatter(
                 x=np.array([axis.place(value) for value in part[name]]) + aside,
                 y=part["lead"],
-                name=f"Lead over “{literal(sweep.models[model], 40)}”",
+                name=f"Over {literal(sweep.models[model], 36)}",
                 mode="markers",
                 marker={**style.marker, "symbol": np.where(clear, filled, style.symbol).tolist()},
                 error_y={"array": part["high"] - part["lead"], "arrayminus": part["lead"] - part["low"], "width": 0},
@@ -148,7 +148,7 @@ def _xaxis(sweep: Sweep, axis: Axis) -> dict[str, Any]:
     results = {point.setting[name]: point.result for point in sweep.points}
     ticks: dict[float, str] = {}
     for value, place in zip(axis.values, places, strict=True):
-        if not ticks or place - max(ticks) > 0.045 * np.ptp(places):
+        if not ticks or place - max(ticks) > 0.1 * np.ptp(places):
             ticks[place] = wrapped(axis.show(value), 14, 3)
             result = results.get(value)
             if sweep.label_axis and result and not (name == "missing" and hides_entries(result)):
