@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from ..errors import HalflabelError
-from . import cache, compare, data, predict, run, serve, sweep
+from . import cache, compare, data, methods, predict, run, serve, sweep
 
 
 class _Parser(argparse.ArgumentParser):
@@ -21,7 +21,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = _Parser(prog="halflabel", description="Learn from few, missing or coarse labels.")
     serve.register(parser)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for module in (data, run, sweep, compare, predict, cache):
+    for module in (data, methods, run, sweep, compare, predict, cache):
         module.register(commands)
     try:
         arguments = parser.parse_args(argv)

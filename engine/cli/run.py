@@ -100,18 +100,7 @@ def _run(arguments: argparse.Namespace) -> None:
             _print(result)
 
 
-def _methods(_: argparse.Namespace) -> None:
-    from ..methods import METHODS
-
-    for method in METHODS.values():
-        print(f"{method.key}: {method.name}, for {' or '.join(method.tasks)}. {method.guide.question}")
-        for name, p in method.parameters.items():
-            print(f"  {name:15}{p.label}: {p.allowed} (recommended {p.default}, paper {p.paper})")
-        print()
-
-
 def register(commands: Any) -> None:
-    commands.add_parser("methods", help="list the methods and their settings").set_defaults(handle=_methods)
     parser = commands.add_parser("run", help="score a method beside its baselines")
     add_data_arguments(parser)
     add_settings_arguments(parser)
