@@ -82,13 +82,13 @@ def test_the_degree_baseline_knows_hubs_but_not_unseen_proteins():
 @pytest.mark.parametrize(
     ("key", "change", "costly"),
     [
-        ("dawha", {"epsilon": 1.7, "voters": 3}, "engine.methods.dawha.fit_elm"),
-        ("wfsam", {"keep": 0.2}, "engine.methods.wfsam.rbf"),
-        ("sml-svm", {}, "engine.methods.sml_svm.fit_svm"),
+        ("dawha", {"epsilon": 1.7, "voters": 3}, "engine.algorithms.elm.fit_elm"),
+        ("wfsam", {"keep": 0.2}, "engine.methods.wfsam.similarities_within"),
+        ("sml-svm", {}, "engine.methods.sml_svm.growing_svms"),
     ],
 )
 def test_a_slider_does_not_redo_what_it_cannot_change(monkeypatch, key, change, costly):
-    data, experiment = made_up(METHODS[key].tasks[0]), Experiment(key, missing=0.4, repeats=1)
+    data, experiment = made_up(METHODS[key].tasks[0]), Experiment(key, "paper", missing=0.4, repeats=1)
     run(data, experiment)
     monkeypatch.setattr(costly, lambda *_: 1 / 0)
     run(data, experiment.changed(change))
