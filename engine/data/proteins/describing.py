@@ -19,7 +19,7 @@ def chosen(given: Proteins, first: Dataset | None, receipt: Receipt) -> Descript
     asked, model = receipt.roles.get("descriptors"), receipt.roles.get("model")
     if first and first.proteins:
         return first.proteins.description
-    if unused := [flag(role) for role in ("features", "transform") if role in receipt.roles]:
+    if unused := [flag(role) for role in ("features", "transform") if receipt.roles.get(role, "none") != "none"]:
         receipt.warn(f"The features are computed from proteins, so {' and '.join(unused)} had no effect.", "proteins")
     if given.ready:
         return Description("given")
