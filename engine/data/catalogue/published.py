@@ -12,8 +12,7 @@ from ..formats.binary.annotated import Annotated
 from ..formats.binary.r_objects import objects
 from ..formats.files import File
 from ..formats.format import Contents
-from ..formats.grid import table_of
-from ..formats.header import Row
+from ..formats.grid import Row, table_of
 from ..formats.sequences import Proteins, records
 from ..names import unique
 from ..numbers import GAP
