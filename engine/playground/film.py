@@ -2,6 +2,7 @@
 
 import base64
 import dataclasses
+import json
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,8 @@ class _Packer:
         self.views: dict[View, int] = {}
 
     def __call__(self, value: Any) -> Any:
+        if isinstance(value, str | int | float | dict | None):
+            return value
         if isinstance(value, View):
             return self.views.setdefault(value, len(self.views))
         if dataclasses.is_dataclass(value):
@@ -46,12 +49,12 @@ class _Packer:
         return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
 
 
-def film(watched: Watched, method: Method, metric: str) -> dict[str, Any]:
+def film(watched: Watched, method: Method, metric: str) -> str:
     data, lesson, pack = watched.dataset, lesson_of(method.key), _Packer()
     scene = ENTRIES[data.name].scene if data.name in ENTRIES else None
     words = Words(watched, scene.unit, scene.feature) if scene else Words(watched)
     frames, plain = pack(frames_of(watched, lesson, words)), pack(watched.plain)
-    return {
+    whole = {
         "unit": words.unit,
         "names": watched.names,
         "axes": data.feature_names[:2] if scene else ("", ""),
@@ -81,3 +84,4 @@ def film(watched: Watched, method: Method, metric: str) -> dict[str, Any]:
             for view in pack.views
         ],
     }
+    return json.dumps(whole, separators=(",", ":"), allow_nan=False)

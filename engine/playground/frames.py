@@ -37,7 +37,7 @@ class Columns:
     axis: str
     tones: tuple[str, str]
     names: tuple[str, str]
-    counts: Sequence[Sequence[int]]
+    counts: np.ndarray  # columns by the two stacks
     slots: int
     most: int
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Self, get_args
+from typing import Self, get_args
 
 from ..cache import cached, digest, remember
 from ..data.catalogue import ENTRIES
@@ -79,7 +79,7 @@ class Setup:
         settings = [(self.method.parameters[name], chosen.values[name]) for name in names]
         return [(hiding, getattr(chosen, hiding.name)), *settings, (noise, self.changes.get("noise", 1.0))]
 
-    def film(self) -> dict[str, Any]:
+    def film(self) -> str:
         data, chosen, metric = self.dataset, self.experiment, self.demo.metric
         key = digest("film", data.fingerprint, chosen.to_json(), metric, sorted(self.clicks.items()))
         return remember(key, lambda: film(watch(data, chosen, metric, FOLLOWED, self.clicks), self.method, metric))

@@ -1,3 +1,4 @@
+import json
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
@@ -14,7 +15,7 @@ pytestmark = pytest.mark.browser
 def shows(page, **words):
     """Wait until the address has these words, and hold the picture against the film that the engine makes of it."""
     page.wait_for_url(lambda url: words.items() <= dict(parse_qsl(urlsplit(url).query)).items())
-    film = Setup.of(dict(parse_qsl(urlsplit(page.url).query))).film()
+    film = json.loads(Setup.of(dict(parse_qsl(urlsplit(page.url).query))).film())
     last = film["frames"][-1]
     expect(page.locator(".playground:not([aria-busy]) .says")).to_have_text(last["says"])
     scores = [f"{int(100 * film['views'][view]['score'] + 0.5)}%" for view in (film["plain"], last["view"])]

@@ -42,7 +42,7 @@ def refitted(setup, shown, X):
 @pytest.mark.parametrize(("method", "scene"), SCENES)
 def test_scores_curve_and_answers_are_those_of_run(method, scene):
     setup = setup_of(method, scene)
-    shown = json.loads(json.dumps(setup.film(), allow_nan=False))
+    shown = json.loads(setup.film())
     result = run(setup.dataset, setup.experiment.changed({"repeats": 1}), only=["labelled-only"])
     metrics = result.tables["metrics"].query("metric == @setup.demo.metric").set_index("model")["value"]
     answers = result.tables["predictions"].query("label == @setup.dataset.label_names[1]")
@@ -60,7 +60,7 @@ def test_scores_curve_and_answers_are_those_of_run(method, scene):
 
 def test_sml_svm_shows_its_own_regions_rounds_and_neighbours():
     setup = setup_of("sml-svm", "fails")
-    shown, X = setup.film(), setup.dataset.X
+    shown, X = json.loads(setup.film()), setup.dataset.X
     model, truth, held = refitted(setup, shown, X), marks(shown["truth"]), marks(shown["known"])
     corner, size = X.min(axis=0) - 0.06 * np.ptp(X, axis=0), 1.12 * np.ptp(X, axis=0)
     np.testing.assert_allclose(corner + size * np.array(shown["places"]), X, atol=1e-3)
@@ -89,7 +89,7 @@ def test_sml_svm_shows_its_own_regions_rounds_and_neighbours():
 
 def test_ssrvm_shows_clusters_that_vouch_for_every_new_label():
     setup = setup_of("ssrvm", "fails")
-    shown = setup.film()
+    shown = json.loads(setup.film())
     known, last = marks(shown["known"]), shown["frames"][-1]
     assert sorted(row for group in last["groups"] for row in group["rows"]) == list(range(len(known)))
     for group in last["groups"]:
@@ -103,7 +103,7 @@ def test_ssrvm_shows_clusters_that_vouch_for_every_new_label():
 
 
 def test_msemil_shows_labels_that_follow_its_links_and_votes_that_add_up():
-    shown = setup_of("msemil").film()
+    shown = json.loads(setup_of("msemil").film())
     assert shown["frames"][0]["instances"] and len(shown["instances"]) == 4 * len(shown["places"])
     wave = next(frame for frame in shown["frames"] if frame["labels"])
     pairs, known = np.array(wave["links"][0]["pairs"]), marks(shown["known"]) >= 0
@@ -118,7 +118,7 @@ def test_msemil_shows_labels_that_follow_its_links_and_votes_that_add_up():
 @pytest.mark.parametrize("epsilon", ["0.1", "3.0"])
 def test_dawha_shows_the_chosen_members_beyond_the_contour(epsilon):
     setup = setup_of("dawha", epsilon=epsilon)
-    shown = setup.film()
+    shown = json.loads(setup.film())
     last = shown["frames"][-1]
     inset, (columns, rows) = last["insets"][0], shown["grid"]
     D, A = ((np.array(inset[name]) - min(inset[name])) / np.ptp(inset[name]) for name in ("diversity", "accuracy"))
@@ -133,7 +133,7 @@ def test_dawha_shows_the_chosen_members_beyond_the_contour(epsilon):
 
 def test_wfsam_shows_its_gaps_filled_and_the_noise_dropped():
     setup = setup_of("wfsam")
-    shown = setup.film()
+    shown = json.loads(setup.film())
     before, (after, bars) = shown["frames"][0]["insets"][0], shown["frames"][-1]["insets"]
     gaps, cells = "".join(before["columns"]).count("."), "".join(after["columns"])
     assert gaps == pytest.approx(0.6 * len(cells), abs=1) and gaps == sum(map(cells.lower().count, "ny"))
@@ -143,11 +143,11 @@ def test_wfsam_shows_its_gaps_filled_and_the_noise_dropped():
 
 
 def test_clicks_change_what_the_fit_is_told_and_are_never_scored():
-    before = setup_of("sml-svm").film()
+    before = json.loads(setup_of("sml-svm").film())
     known, truth = marks(before["known"]), marks(before["truth"])
     (give, wrong), remove = np.flatnonzero(known < 0)[:2], np.flatnonzero(known >= 0)[0]
     setup = setup_of("sml-svm", give=str(give + 1), wrong=str(wrong + 1), remove=f"{remove + 1}-9999-x")
-    after = setup.film()
+    after = json.loads(setup.film())
     known[[give, wrong, remove]] = truth[give], 1 - truth[wrong], -1
     assert (marks(after["known"]) == known).all() and (marks(after["tested"]) == (known < 0)).all()
     called = marks(after["views"][after["frames"][-1]["view"]]["called"])
@@ -158,7 +158,7 @@ def test_clicks_change_what_the_fit_is_told_and_are_never_scored():
 
 def test_a_scaled_model_is_shaded_where_its_samples_are():
     setup = setup_of("ssrvm")
-    shown = setup.film()
+    shown = json.loads(setup.film())
     across, up = np.round(np.array(shown["places"]) * (np.array(shown["grid"]) - 1)).astype(int).T
     shade = region(shown, shown["plain"])[up, across]
     assert ((shade > 0.5) == marks(shown["views"][shown["plain"]]["called"])).mean() > 0.95
@@ -168,8 +168,7 @@ def test_a_scaled_model_is_shaded_where_its_samples_are():
 @given(st.sampled_from(SCENES), st.data())
 def test_any_place_of_the_sliders_gives_a_film(scene, data):
     words = {p.name: str(data.draw(st.sampled_from(p.options[:12]))) for p, _ in setup_of(*scene).sliders}
-    shown = setup_of(*scene, **words).film()
-    json.dumps(shown, allow_nan=False)
+    shown = json.loads(setup_of(*scene, **words).film())
     assert shown["frames"][-1]["view"] is not None and all(frame["says"] for frame in shown["frames"])
 
 
@@ -178,8 +177,8 @@ def test_any_place_of_the_sliders_gives_a_film(scene, data):
 def test_any_small_data_can_be_watched(method, task, missing):
     data, experiment = made_up(task), Experiment(method, missing=missing, repeats=1)
     result = run(data, experiment, only=[], detailed=False)
-    shown = film(watching.watch(data, experiment, result.main_metric, 0), METHODS[method], result.main_metric)
-    json.dumps(shown, allow_nan=False)
+    watched = watching.watch(data, experiment, result.main_metric, 0)
+    shown = json.loads(film(watched, METHODS[method], result.main_metric))
     last = shown["views"][shown["frames"][-1]["view"]]
     assert last["region"] is None and last["score"] == pytest.approx(result.per_split("method")[0])
 

@@ -54,7 +54,7 @@ class _Story:
     def _tally(self) -> Columns:
         title = "Labels that the method gave itself"
         names = ("right", "wrong")
-        return Columns(title, "round", ("right", "wrong"), names, list(self.counts), self.rounds, self.most)
+        return Columns(title, "round", ("right", "wrong"), names, np.array(self.counts), self.rounds, self.most)
 
     def _support(self, step: Step | None) -> list[Marks]:
         name = self.lesson.support

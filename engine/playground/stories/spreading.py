@@ -26,7 +26,7 @@ def tell(watched: Watched, words: Words) -> Iterator[Frame]:
     shown = shown[np.argsort(((votes == 1).sum(axis=0) - (votes == 0).sum(axis=0))[shown], kind="stable")]
 
     def tally(cast: np.ndarray) -> Columns:
-        counts = np.column_stack([(cast == label).sum(axis=0) for label in (0, 1)])[shown].tolist()
+        counts = np.column_stack([(cast == label).sum(axis=0) for label in (0, 1)])[shown]
         title, axis = "The members' votes", f"one column per unlabelled {words.unit}"
         return Columns(title, axis, ("no", "yes"), watched.names, counts, len(shown), len(votes))
 

@@ -1,7 +1,5 @@
 """Watch it learn: a run's first split, fitted again and drawn as in the playground."""
 
-from typing import Any
-
 import numpy as np
 import streamlit as st
 from scipy.sparse import issparse
@@ -31,7 +29,7 @@ def show_replay(result: Result, data: Dataset) -> None:
     chosen, metric = result.experiment, result.main_metric
     key = digest(data.fingerprint, chosen.to_json(), label)
 
-    def work(_: jobs.Publish) -> dict[str, Any]:
+    def work(_: jobs.Publish) -> str:
         return film(watch(data, chosen, metric, label), METHODS[chosen.method], metric)
 
     job = jobs.start("replay", key, work)

@@ -67,7 +67,7 @@ def show_scene(words: Mapping[str, str], on_change: Callable[[dict[str, str]], N
         "story": f"{setup.method.key} {setup.kind}",
         "words": dict(words),
         "serial": state["serial"],
-        "lesson": f"Simulated {film['unit']}s. {setup.demo.says}",
+        "lesson": f"Simulated data. {setup.demo.says}",
         "problem": problem,
         **({"talk": True} if talk else _controls(setup)),
     }

@@ -38,7 +38,7 @@ class Playground {
   update({ data, setTriggerValue }) {
     const sameStory = this.data?.story === data.story, atEnd = !sameStory || this.place === this.film.frames.length - 1;
     const sameFilm = this.data?.key === data.key;
-    Object.assign(this, { data, send: setTriggerValue, film: sameFilm ? this.film : data.film });
+    Object.assign(this, { data, send: setTriggerValue, film: sameFilm ? this.film : JSON.parse(data.film) });
     if (!sameStory || data.serial >= this.serial) { // otherwise the user has moved on, and another film is coming
       Object.assign(this, { words: data.words, serial: data.serial });
       this.controls();
