@@ -120,8 +120,7 @@ if failed:
         upload_box.list_files(failed)
         if "descriptors" in failed.receipt.choices and not reading:
             proteins.show(failed.receipt.roles, False, partial(session().read_again, failed))
-        if not reading:
-            receipt.show(failed)
+        receipt.show(failed)
 elif not reading and (last := session().store.last_upload):
     st.button("Back to my files", on_click=_back_to, args=(last,), icon=":material/undo:")
 
