@@ -12,9 +12,8 @@ from engine.data.dataset import Dataset
 from engine.data.loading import Upload, load
 from engine.errors import HalflabelError
 from engine.prediction.labelling import LabelEdit, with_edits
+from engine.storage.uploads import Reading, read_files
 from engine.storage.work_folder import UPLOAD, key_of
-
-from .upload import Reading, read_files
 
 Edits = tuple[LabelEdit, ...]
 LINKED_ROLES = {"descriptors": str, "identity": float}  # those that a catalogue set's key may hold
@@ -36,9 +35,6 @@ class OpenData:
     @property
     def title(self) -> str:
         return entry.title if (entry := ENTRIES.get(self.key.split(",")[0])) else self.dataset.name
-
-    def __getattr__(self, name):  # TEMPORARY
-        return getattr(self.dataset, name)
 
     @property
     def files(self) -> Sequence[Upload]:

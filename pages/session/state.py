@@ -21,11 +21,11 @@ from engine.methods import METHODS
 from engine.methods.method import Method
 from engine.methods.parameters import Value
 from engine.prediction.labelling import LabelEdit
+from engine.storage.uploads import Reading, read_files
 
 from . import keeper
 from .open_data import Edits, OpenData, from_dataset, from_reading, sample
 from .store import Store
-from .upload import Reading, read_files
 
 OURS = next(method for method in METHODS.values() if method.ours)
 
@@ -71,13 +71,6 @@ class Session:
     failed_second: Reading | None = None
     own_edits: set[LabelEdit] = field(default_factory=set)  # those that Undo may take back here
     choices: dict[str, Any] = field(default_factory=dict)  # what pages remember that is neither a setting nor a view
-
-    # TEMPORARY
-    compare_words = property(
-        lambda self: self.words.setdefault("compare", {}), lambda self, words: self.words.update(compare=words)
-    )
-    work = property(lambda self: self.store)
-    # END
 
     @property
     def opened(self) -> OpenData | None:
@@ -134,7 +127,6 @@ class Session:
         self.own_edits = set(self.edits)
 
     def use_reading(self, reading: Reading) -> None:
-        self.store.reading = reading  # TEMPORARY
         if reading.dataset is None:
             self.failed = reading
             return

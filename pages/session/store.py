@@ -44,8 +44,6 @@ class Store:
     last_number: int = 0  # of a run; tabs key their ticks by these, so even a reopened run gets a new one
     lock: "threading.RLock" = field(default_factory=threading.RLock)
 
-    reading = None  # TEMPORARY
-
     @property
     def size(self) -> int:
         return sum(opened.size for opened in list(self.data.values())) + sum(run.size for run in self.runs)

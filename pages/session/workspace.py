@@ -14,11 +14,11 @@ from engine.data.loading import Upload
 from engine.errors import HalflabelError, plain
 from engine.storage import work_folder
 from engine.storage.run_file import SavedRun, open_runs
+from engine.storage.uploads import Reading, read_as_saved, read_files
 from engine.storage.work_folder import UPLOAD, Index, key_of
 
 from .open_data import OpenData, from_dataset, from_reading, merged, sample
 from .store import Run, Store
-from .upload import Reading, read_files
 
 
 def root() -> Path | None:
@@ -120,7 +120,7 @@ class Workspace(Store):
                 return
             files, second, whole = work_folder.read_files(path, index)
             if files:
-                reading = read_files(files, index.roles)
+                reading = read_as_saved(files, index.roles, index.data if whole else "")
                 self.unread = reading if reading.problem else self.unread
                 if reading.dataset is None:
                     raise HalflabelError(reading.problem)

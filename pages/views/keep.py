@@ -16,10 +16,10 @@ from engine.reporting.prose.paragraph import methods_paragraph
 from engine.reporting.prose.repeating import caveats, command_line, python_code
 from engine.reporting.prose.report import run_report
 from engine.storage.run_file import SavedRun, open_runs, pack
+from engine.storage.uploads import Reading
 
 from ..session.state import sample_key, session, title_of
 from ..session.store import Run
-from ..session.upload import Reading
 from ..widgets import show, text
 
 DATA_HELP = (

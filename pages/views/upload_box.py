@@ -8,11 +8,11 @@ import streamlit as st
 
 from engine.data.loading import Upload
 from engine.data.templates import TEMPLATES
+from engine.storage.uploads import Reading, with_files, with_only
 
 from ..session import jobs
 from ..session.private import take_files
 from ..session.state import session
-from ..session.upload import Reading, read_files, with_files, with_only
 from ..widgets import text
 
 LARGE = 2**23  # bytes
@@ -90,9 +90,6 @@ def catch_up(then: Callable[[], None] = st.rerun) -> None:
     """Do the reading that an upload or a control asked for. While that takes long, the page ends at its bar."""
     if (asked := session().to_read) is None:
         return
-    if isinstance(asked, dict):  # TEMPORARY
-        held = session().opened.reading or session().failed
-        asked = session().to_read = partial(read_files, held.files, asked)
     large = session().store.size > LARGE
 
     def read(publish: jobs.Publish) -> Reading:

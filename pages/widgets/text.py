@@ -46,11 +46,6 @@ def terms(pairs: Iterable[tuple[str, str]], columns: bool = False) -> None:
     st.html(f'<div class="hl-terms{" columns" if columns else ""}">{items}</div>')
 
 
-def without_flags(sentence: str) -> str:
-    """The command line's hints, such as (--target), have a control here instead."""
-    return re.sub(r" \(--[a-z][^()]*\)", "", sentence)
-
-
 def cautions(sentences: Iterable[str]) -> None:
     """What to check about a data set's reading, folded so that the answer stays in view."""
     if lines := [plain(sentence) for sentence in sentences]:

@@ -40,6 +40,13 @@ def press(page, name):
     page.get_by_role("button", name=name).filter(visible=True).first.click()
 
 
+def unfold(page):
+    settle(page)
+    more = page.get_by_test_id("stExpander").filter(has_text="More").last
+    if more.locator("details").get_attribute("open") is None:
+        more.locator("summary").click()
+
+
 def go(page, name):
     page.get_by_role("link", name=name).first.click()
     page.wait_for_url(re.compile(f"/{name.lower().replace('guide', '')}\\?"))
@@ -47,16 +54,13 @@ def go(page, name):
 
 def test_corrected_files_replace_their_own_and_a_failure_leaves_the_rest(page):
     def positive():
-        more = page.get_by_test_id("stExpander").filter(has_text="More").first
-        if more.locator("details").get_attribute("open") is None:
-            more.locator("summary").click()
+        unfold(page)
         return page.get_by_role("combobox", name=re.compile("Positive class"))
 
     page.goto(f"/data?{QUICK}")
     drop(page, matrix_csv=matrix(), sheet_csv=sheet())
     expect_files(page, "matrix.csv", "sheet.csv")
-    settle(page)
-    positive()
+    unfold(page)
     choose(page, "Positive class", "normal")
     expect(page.get_by_role("button", name="Undo my changes")).to_be_visible()
 
@@ -87,14 +91,22 @@ def test_corrected_files_replace_their_own_and_a_failure_leaves_the_rest(page):
 
 
 def test_a_header_line_is_not_carried_to_the_next_sheet(page):
-    page.goto(f"/data?{QUICK}")
-    drop(
-        page,
-        book_xlsx=workbook(
-            first=[["Plate 1"], *table(values=VALUES + 1)], second=table(ids=[f"B{name}" for name in IDS])
-        ),
+    book = workbook(
+        first=[["Plate 1"], *table()], second=table([f"B{name}" for name in IDS[:20]], KNOWN[:20], values=VALUES[:20])
     )
-    expect_files(page, "book.xlsx")
+    page.goto(f"/data?{QUICK}")
+    drop(page, book_xlsx=book)
+    expect_fact(page, "Samples", "24")
+    line = page.get_by_role("spinbutton", name="Header line").last
+    for number in "32":  # so that it is the user's choice, and no longer a guess
+        unfold(page)
+        line.fill(number)
+        line.press("Enter")
+        expect_fact(page, "Samples", {"3": "23", "2": "24"}[number])
+    expect(page.get_by_role("button", name="Undo my changes")).to_be_visible()
+    settle(page)
+    choose(page, "Sheet", "second")
+    expect_fact(page, "Samples", "20")
 
 
 def test_each_tab_keeps_its_data_and_both_share_the_labels_of_the_same(page):

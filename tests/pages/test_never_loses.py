@@ -9,10 +9,10 @@ import pytest
 import streamlit as st
 
 from engine.data.loading import Upload
+from engine.storage.uploads import read_files, with_files
 from pages.session import address
 from pages.session.state import Session
 from pages.session.store import Store
-from pages.session.upload import read_files, with_files
 from pages.session.workspace import Workspace
 from pages.views.predict import labelling, second_file
 

@@ -8,9 +8,9 @@ from engine import Experiment, run
 from engine.data.loading import Upload
 from engine.data.tasks import TASKS
 from engine.methods import METHODS
+from engine.storage.uploads import read_files
 from pages.session import address, store
 from pages.session.state import OURS, sample_key, session
-from pages.session.upload import read_files
 from pages.views import upload_box
 from pages.views.guide.suggester import gaps_of, suggest
 from pages.views.predict.labelling import last_step, undo

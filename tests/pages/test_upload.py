@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from engine.data.loading import Upload
-from pages.session.upload import read_files, with_files
+from engine.storage.uploads import read_files, with_files
 
 from ..data.study import GENES, IDS, KNOWN, VALUES, as_bytes, labels_of, matrix, sheet, table, with_column
 from ..proteins.planted import protein
@@ -59,6 +59,11 @@ def test_an_updated_matrix_keeps_its_sheet_and_its_transform(held, name):
     assert held.dataset.X.max() < reading.dataset.X.max() < held.dataset.X.max() + 2
 
 
+def test_an_updated_table_without_its_title_line_loses_no_sample():
+    titled = read_files([file("plate.csv", [["Plate 1"], *table()])], {"header_line": 2})
+    assert list(with_files(titled, [file("plate.csv", table(values=VALUES + 1))]).dataset.ids) == IDS
+
+
 def test_a_choice_that_no_longer_fits_is_dropped_alone_and_told(held):
     reading = with_files(held, [file("sheet.csv", sheet(labels=[label.replace("normal", "sham") for label in KNOWN]))])
     assert reading.receipt.roles == {"transform": "log"}
@@ -70,6 +75,17 @@ def test_a_choice_that_no_longer_fits_is_dropped_alone_and_told(held):
 )
 def test_another_whole_table_takes_no_file_along(held, other):
     assert names(with_files(held, [file("other.csv", other)])) == ["other.csv"]
+
+
+def test_a_question_about_the_labels_is_asked_of_the_right_files(held):
+    def doubtful(rows):
+        return with_column(with_column(rows, "alpha", ["x", "y"]), "beta", ["p", "p", "q"])
+
+    corrected = file("corrected.csv", doubtful([[row[0], row[2]] for row in AGED]))
+    other = file("other.csv", doubtful(table(labels=None, genes=[f"{gene}p" for gene in GENES])))
+    for new, expected in ((corrected, [MATRIX, corrected]), (other, [other])):
+        reading = with_files(read_files(held.files), [new])
+        assert (reading.files, reading.receipt.question.role) == (expected, "target")
 
 
 def test_a_corrected_pair_list_keeps_its_fasta_file():

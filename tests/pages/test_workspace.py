@@ -15,14 +15,14 @@ from engine import Experiment, run
 from engine.data.loading import Upload
 from engine.storage import work_folder
 from engine.storage.run_file import pack
+from engine.storage.uploads import read_as_saved, read_files
 from pages.session import address, keeper, store
 from pages.session.state import Session
-from pages.session.upload import read_files
 from pages.session.workspace import Workspace
 from pages.views import keep
 from pages.views.predict import second_file
 
-from ..data.study import IDS, VALUES, as_bytes, table
+from ..data.study import IDS, VALUES, as_bytes, table, with_column
 from ..made_up import made_up
 
 ROLES = {"positive": "normal"}
@@ -221,6 +221,13 @@ def test_a_workspace_of_the_first_version_opens_whole(place, new_tab, reopen, tm
     tab.edit_labels([(tab.dataset.ids[11], "normal", 1)], "typed")
     save(tab)
     check(new_tab("a new browser", tab.key))
+
+
+def test_files_are_read_as_they_were_saved_where_this_release_would_ask():
+    rows = with_column(with_column(table(labels=None), "alpha", ["x", "y"]), "beta", ["p", "p", "q"])
+    files = [Upload("study.csv", as_bytes(rows))]
+    then = read_files(files, {"target": ["beta"]}).dataset.fingerprint
+    assert read_files(files).problem and read_as_saved(files, {}, then).dataset.fingerprint == then
 
 
 def test_a_store_is_held_for_an_hour_and_within_a_limit(monkeypatch):

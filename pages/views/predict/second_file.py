@@ -10,9 +10,9 @@ from engine.data.loading import Upload
 from engine.errors import HalflabelError, plain
 from engine.storage.reusing import run_to_reuse
 from engine.storage.run_file import is_run_file, open_runs
+from engine.storage.uploads import Reading, read_files
 
 from ...session.state import session
-from ...session.upload import Reading, read_files
 from .. import keep, upload_box
 
 BOX = "second-file"
