@@ -74,15 +74,16 @@ def blend_classes(samples: Mapped, graph: Graph, y: np.ndarray, settings: "Conse
     # 1. Fit five models. Only the kernel can draw a winding border, and only many labels can show it one.
     winding = min(3.0, 1 + float(np.median(np.bincount(y[known]))) / 50)
     line = Blended("Straight border", "features", fit_logistic(features, y[known], C))
-    others = [
-        Blended("Curved border", "features", fit_kernel_ridge(features, y[known], C), weight=winding),
-        Blended("Border after smoothing", "smoothed", fit_logistic(samples.smoothed[known], y[known], C)),
-        Blended("One cloud per class", "points", fit_mixture(samples.points, y, settings.unlabelled_weight)),
-        Blended("Labels spread to neighbours", "links", _spread(graph, y, settings.alpha), "shares"),
-    ]
+    others = [Blended("Curved border", "features", fit_kernel_ridge(features, y[known], C), weight=winding)]
+    if settings.use_unlabelled:  # a handful of labelled samples has no shape, and these three would only blur it
+        others += [
+            Blended("Border after smoothing", "smoothed", fit_logistic(samples.smoothed[known], y[known], C)),
+            Blended("One cloud per class", "points", fit_mixture(samples.points, y, settings.unlabelled_weight)),
+            Blended("Labels spread to neighbours", "links", _spread(graph, y, settings.alpha), "shares"),
+        ]
 
     # 2. Average their probabilities: p = Σ weight·pₘ / Σ weight.
-    rest, total = sum(model.weight * model(samples) for model in others), 4 + winding
+    rest, total = sum(model.weight * model(samples) for model in others), len(others) + winding
     scores = (rest + line(samples)) / total
     yield Round([line, *others], scores, np.full(len(y), -1))
 
@@ -104,14 +105,12 @@ def blend_labels(samples: Mapped, Y: np.ndarray, settings: "Consensus") -> Itera
     """Two kernel ridge regressions on rows of length 1. Spreading or teaching their scores did harm."""
     known = np.flatnonzero(~np.isnan(Y).all(axis=1))
     known = known[sample_of(len(known), MOST_KNOWN)]
-    plain, smooth = (
-        fit_label_ridge(normalize(X[known]), Y[known], settings.C) for X in (samples.features, samples.smoothed)
-    )
-    models = [
-        Blended("Curved border", "features", plain, "labels"),
-        Blended("Border after smoothing", "smoothed", smooth, "labels"),
-    ]
-    yield Round(models, (models[0](samples) + models[1](samples)) / 2, np.full(len(Y), -1))
+    plain = fit_label_ridge(normalize(samples.features[known]), Y[known], settings.C)
+    models = [Blended("Curved border", "features", plain, "labels")]
+    if settings.use_unlabelled:
+        smooth = fit_label_ridge(normalize(samples.smoothed[known]), Y[known], settings.C)
+        models.append(Blended("Border after smoothing", "smoothed", smooth, "labels"))
+    yield Round(models, np.mean([model(samples) for model in models], axis=0), np.full(len(Y), -1))
 
 
 def _spread(graph: Graph, y: np.ndarray, alpha: float) -> Affine:
@@ -152,6 +151,7 @@ class Consensus(Estimator):
     C : float, default=1.0
         The inverse of the regressions' penalty.
     use_unlabelled : bool, default=True
+        Without it, only the models that read the features are blended, on the labelled samples alone.
     random_state : int, RandomState or None, default=0
         Unused: the fit is deterministic.
 
@@ -303,7 +303,7 @@ METHOD = Method(
         missing=0.8,
     ),
     labelled_only={"use_unlabelled": False},
-    labelled_only_means="The same models when every unlabelled sample is withheld from them.",
+    labelled_only_means="Its models of the features alone, with every unlabelled sample withheld.",
     step_name="Teaching round",
     step_setting="rounds",
     replay="pseudo-labels",

@@ -35,7 +35,7 @@ def test_it_beats_logistic_regression_on_the_bundled_tumours():
 def test_the_labelled_only_version_ignores_unlabelled_samples():
     data = cells()
     _, y = with_labels(data, 3)
-    alone = estimator("consensus").fit(data.X[y >= 0], y[y >= 0])
+    alone = estimator("consensus").set_params(use_unlabelled=False).fit(data.X[y >= 0], y[y >= 0])
     beside = estimator("consensus").set_params(use_unlabelled=False).fit(data.X, y)
     np.testing.assert_allclose(beside.scores(data.X), alone.scores(data.X))
 
