@@ -2,9 +2,10 @@
 
 import io
 import shutil
+from collections.abc import Callable
 from itertools import count
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Self
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,33 @@ import pandas as pd
 from ..data.dataset import Dataset
 from ..errors import HalflabelError, extra
 from .writing import uninterrupted
+
+
+class _Sink:
+    """A file whose first failed write is raised only once HDF5 has closed it, which garbles errors on the way."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self.read, self.tell = file.read, file.tell
+        writing: list[Callable[..., Any]] = [file.write, file.seek, file.truncate, file.flush]
+        self.write, self.seek, self.truncate, self.flush = map(self._guarded, writing)
+        self.failure: OSError | None = None
+
+    def _guarded(self, action: Callable[..., Any]) -> Callable[..., Any]:
+        def attempt(*arguments: Any) -> Any:
+            try:
+                return action(*arguments)
+            except OSError as error:
+                self.failure = self.failure or error
+                return None
+
+        return attempt
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self.failure:
+            raise self.failure
 
 
 def write_annotated(source: Path | bytes, target: BinaryIO, table: pd.DataFrame, samples: Dataset) -> list[str]:
@@ -41,7 +69,7 @@ def _rewrite_if_old(file: BinaryIO, target: BinaryIO) -> bool:
     with h5py.File(file) as original:
         if original["obs"].attrs.get("encoding-version") == "0.2.0":
             return False
-    with h5py.File(target, "w") as copy:
+    with _Sink(target) as sink, h5py.File(sink, "w") as copy:
         anndata.io.write_elem(copy, "/", anndata.read_h5ad(file))
     return True
 
@@ -50,7 +78,7 @@ def _add_columns(target: BinaryIO, table: pd.DataFrame, samples: Dataset) -> lis
     import anndata
     import h5py
 
-    with h5py.File(target, "r+") as copy:
+    with _Sink(target) as sink, h5py.File(sink, "r+") as copy:
         stored = copy["obs"]
         obs = anndata.io.read_elem(stored)
         columns = _new_columns(table, samples, obs)

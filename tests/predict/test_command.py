@@ -146,7 +146,8 @@ def test_a_second_file_of_logarithms_draws_one_caution_and_nothing_confident(fil
     train[values] = 2 ** (train[values] + 8)
     train.to_csv("train.csv", index=False)
     (files[values] + 8).set_index(files["id"]).to_csv("logged.csv")
-    assert halflabel("predict", "train.csv", "--method", "sml-svm", "--new", "logged.csv", "--out", "out.csv") == 0
+    raw = ("train.csv", "--transform", "none", "--method", "sml-svm")
+    assert halflabel("predict", *raw, "--new", "logged.csv", "--out", "out.csv") == 0
     printed = " ".join(capsys.readouterr().out.split())
     assert printed.count("seems to be on another scale") == 1 and "Caution: logged seems" in printed
     assert "confident" not in set(read("out.csv")["status"])
