@@ -66,6 +66,13 @@ NEW_RESULT = """() => {
         const ended = find('[data-test-script-state="notRunning"]');
         return changed == 2 || ended && (changed == 1 || !find('[class*="st-key-job-"]'));
     };
+# The playground marks itself with the number of the last change that it has drawn.
+NEW_FILM = """() => {
+    const playground = document.querySelector(".st-key-playground [data-testid=stBidiComponentIsolated]")
+        .shadowRoot.querySelector(".playground");
+    const before = playground.dataset.serial;
+    return () => playground.dataset.serial != before;
+}"""
 }"""
 # The verdict's words and the figures' numbers.
 IN_VIEW = """() => JSON.stringify([
@@ -94,6 +101,7 @@ class Laps:
 
     new: list[float] = field(default_factory=list)
     back: list[float] = field(default_factory=list)
+    clicks: list[float] = field(default_factory=list)  # in the playground
 
 
 def released(folder: Path) -> Path:
@@ -104,7 +112,8 @@ def released(folder: Path) -> Path:
 
 def open_example(page: Any, key: str) -> list[str]:
     """Gives the labels of the sliders in view, that of the hidden labels first."""
-    page.goto("/run?data={}&missing={}&method={key}".format(*EXAMPLES[key], key=key))
+    # The first picture is of the first split, so further repeats would only make the benchmark longer.
+    page.goto("/run?data={}&missing={}&method={key}&repeats=2".format(*EXAMPLES[key], key=key))
     drawn(page, "scores")
     settle(page)
     return page.get_by_test_id("stSlider").get_by_test_id("stWidgetLabel").all_inner_texts()
@@ -126,6 +135,31 @@ def time_sliders(page: Any, labels: list[str]) -> Laps:
     return laps
 
 
+def time_clicks(page: Any, key: str) -> list[float]:
+    """Each click labels another point, so each is a new fit of the method and of its plain version."""
+    page.goto(f"/playground?method={key}")
+    page.locator(".says").wait_for()
+    settle(page)
+    laps: list[float] = []
+    for row in range(10, 80, 10):
+        point = page.locator(f'.with .points [data-row="{row}"]')
+        centre = point.evaluate("point => new DOMPoint().matrixTransform(point.getScreenCTM()).toJSON()")
+        with stopwatch(page, NEW_FILM, laps):
+            page.mouse.click(centre["x"], centre["y"])
+        settle(page)
+    return laps
+
+
+def click_table(found: dict[str, tuple[Laps, Laps]], problems: list[str]) -> str:
+    slider = statistics.median(lap for old, _ in found.values() for lap in old.new)
+    clicks = {METHODS[key].name: statistics.median(new.clicks) for key, (_, new) in found.items()}
+    clicks["All clicks"] = statistics.median(lap for _, new in found.values() for lap in new.clicks)
+    if clicks["All clicks"] > slider / 2 or max(clicks.values()) > slider:
+        problems.append("Clicks in the playground should take half of the release's slider, and no method's more.")
+    rows = [(name, f"{seconds:.2f} s", f"{seconds / slider:.2f}") for name, seconds in clicks.items()]
+    return table(("Playground", "Click", f"Ratio to a slider of {RELEASE}"), rows)
+
+
 def both_versions(browser: Any, folder: Path, keys: list[str], problems: list[str]) -> dict[str, tuple[Laps, Laps]]:
     """By method, the release's laps and this version's. They take turns, so that a busy spell slows both."""
     found = {}
@@ -139,6 +173,7 @@ def both_versions(browser: Any, folder: Path, keys: list[str], problems: list[st
                 labels = labels or [in_view[0], *(label for label in in_view if label in ours)]
                 laps.append(time_sliders(page, labels))
                 page.goto("about:blank")  # the release works ahead while a result is in view
+            laps[1].clicks = time_clicks(pages[1], key)
             found[key] = (laps[0], laps[1])
             print(key, *(f"{np.round(lap.new, 2)} back {np.round(lap.back, 2)}" for lap in laps), sep="  ", flush=True)
     return found
@@ -157,16 +192,7 @@ def slider_table(found: dict[str, tuple[Laps, Laps]], problems: list[str]) -> st
         if new > aim * old:
             problems.append(f"Moves ({kind}) take {new / old:.2f} of the release's time, and the aim is {aim:.2f}.")
     rows = [(METHODS[key].name, f"`{EXAMPLES[key][0]}`", *cells([key])) for key in found]
-    header = (
-        "Method",
-        "Data",
-        f"New setting: {RELEASE}",
-        "Now",
-        "Ratio",
-        f"Earlier setting: {RELEASE}",
-        "Now",
-        "Ratio",
-    )
+    header = ["Method", "Data", "New setting, then", "Now", "Ratio", "Earlier setting, then", "Now", "Ratio"]
     return table(header, [*rows, ("All moves", "", *cells(list(found)))])
 
 
@@ -198,7 +224,8 @@ def main() -> None:
     parts, problems = [], list[str]()
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         if keys := [key for key in EXAMPLES if key in (names or EXAMPLES)]:
-            parts.append(slider_table(both_versions(browser, Path(folder), keys, problems), problems))
+            found = both_versions(browser, Path(folder), keys, problems)
+            parts += [slider_table(found, problems), click_table(found, problems)]
         if "memory" in names:
             parts.append(memory_table(browser, Path(folder), problems))
     print(text := "\n\n".join([*parts, hardware("streamlit", "plotly")]))

@@ -76,7 +76,7 @@ def _table(result: Result, data: Dataset | None) -> None:
         "Rank": st.column_config.NumberColumn(width=45),
         "Feature": FEATURE.column("Feature", "ranking", ranking["feature"][found].tolist(), width=160),
         "Score": st.column_config.NumberColumn(format="%.3g", width=55),
-        "q": st.column_config.NumberColumn(format="%.2g", help=about_q, width=65),
+        "q": st.column_config.NumberColumn(format="%.2g", help=about_q, width=75),
     }
     show.table(table[found], "ranking", save=False, height=340, column_config=columns)
     text.caption("Click a feature, here or in the figure, to see its values.")

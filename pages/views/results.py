@@ -157,7 +157,7 @@ def _keep(view: Drawn) -> None:
 def _scores(view: Drawn) -> None:
     measures = metrics_table(view.result)
     # A row per model, since there can be any number of those and only so many measures.
-    cells = measures.iloc[:, 2:-1].T.map(lambda cell: cell.replace("± ", "±\N{NO-BREAK SPACE}"))
+    cells = measures.iloc[:, 2:-1].T.map(lambda cell: cell.replace("± ", "±\N{NARROW NO-BREAK SPACE}"))
     cells.columns = measures["Measure"] + "\N{NO-BREAK SPACE}" + measures["Better"].str[0]
     show.reading(cells.rename_axis(index="Model", columns=None).reset_index(), "metrics")
     text.caption(
