@@ -66,13 +66,13 @@ NEW_RESULT = """() => {
         const ended = find('[data-test-script-state="notRunning"]');
         return changed == 2 || ended && (changed == 1 || !find('[class*="st-key-job-"]'));
     };
+}"""
 # The playground marks itself with the number of the last change that it has drawn.
 NEW_FILM = """() => {
     const playground = document.querySelector(".st-key-playground [data-testid=stBidiComponentIsolated]")
         .shadowRoot.querySelector(".playground");
     const before = playground.dataset.serial;
     return () => playground.dataset.serial != before;
-}"""
 }"""
 # The verdict's words and the figures' numbers.
 IN_VIEW = """() => JSON.stringify([
