@@ -67,12 +67,13 @@ class OwnModel:
     def _outcome(self, trial: Trial) -> Outcome:
         start, features, notes = time.perf_counter(), trial.features, list(self._description())
         try:
-            scores = self._scores(trial, features.X)
+            scores = self._scores(trial, _by_sample(trial, features.X))
         except (ValueError, TypeError):  # no tag tells whether a pipeline takes gaps or sparse input; only a fit does
             if issparse(features.X):
                 X, given = features.embedding.points, "a sparse table, so it was given principal components"
             elif not np.isfinite(features.X).all():
-                X, given = features.matrix(trial.train, "none"), "missing values, so they were filled for it"
+                X = _by_sample(trial, features.matrix(trial.train, "none"))
+                given = "missing values, so they were filled for it"
             else:
                 raise
             scores = self._scores(trial, X)
@@ -87,8 +88,6 @@ class OwnModel:
 
     def _scores(self, trial: Trial, X: Any) -> np.ndarray:
         """Test samples by labels, from 0 to 1. Rows come in the data's order, as they would by hand."""
-        if trial.features.bags is not None:
-            X = trial.features.as_samples(X).means()
         train = np.sort(trial.train)
         Y = trial.labels_of(train)
         if not self.takes_unlabelled:
@@ -126,6 +125,10 @@ class OwnModel:
             model.set_params(**dict.fromkeys(unseeded, seed))
         model.fit(X, y)
         return model
+
+
+def _by_sample(trial: Trial, X: Any) -> Any:
+    return X if trial.features.bags is None else trial.features.as_samples(X).means()
 
 
 def _takes_matrix(estimator: Any) -> bool:

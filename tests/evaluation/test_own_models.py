@@ -4,12 +4,14 @@ import dataclasses
 
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score, hamming_loss, roc_auc_score
 from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.multiclass import OneVsRestClassifier
+from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.semi_supervised import LabelSpreading
@@ -114,6 +116,14 @@ def test_gaps_are_filled_for_a_model_that_refuses_them_and_no_seed_is_left_to_ch
     assert [note for note in first.notes if "does not take" in note] == [
         "“mine” does not take missing values, so they were filled for it."
     ]
+
+
+@pytest.mark.parametrize("task", ["classes", "bags"])
+def test_a_model_that_refuses_a_sparse_table_gets_components(task):
+    data = made_up(task, signal=4)
+    data = dataclasses.replace(data, X=csr_array(np.maximum(data.X, 0), dtype=np.float32))
+    result = scored(data, {"dense": GaussianNB(), "any": LogisticRegression()}, Experiment("msemil", repeats=1))
+    assert min(result.per_split(model).mean() for model in ("dense", "any")) > 0.8
 
 
 @pytest.mark.parametrize(("task", "hide"), [("classes", "samples"), ("bags", "samples"), ("multilabel", "entries")])
