@@ -17,7 +17,7 @@ SMALLEST_SET = 3  # measured genes
 MOST_MARKERS = 100  # of a class; with thousands of cells nearly every gene passes
 FEW_MARKERS, UNTESTED_MARKERS, LEAST_EFFECT = 10, 50, 0.2
 REPEATS = 0.5  # the Jaccard index of their markers above which two sets say the same
-COLUMNS = ["class", "set", "overlap", "p", "q", "genes", "size", "similar"]
+COLUMNS = ["class", "set", "overlap", "p", "q", "genes", "size", "similar", "markers_tested"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +74,7 @@ def enrichment(dataset: Dataset, markers: Markers, sets: GeneSets) -> Enrichment
         untested += [] if tested else [str(name)]
         chosen = np.array(list(dict.fromkeys(number_of[feature] for feature in features)), dtype=int)
         if len(table := _over_represented(names, members, chosen, measured)):
-            tables.append(table.assign(**{"class": name})[COLUMNS])
+            tables.append(table.assign(**{"class": name}, markers_tested=tested)[COLUMNS])
     sentences = [
         f"{matched:,} of the {len(measured):,} measured genes are in {sets.source}. Each of {len(names):,} sets was "
         f"tested for holding more of a class's markers than the measured genes do, by the hypergeometric test, with "

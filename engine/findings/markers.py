@@ -127,7 +127,7 @@ def effects(values: Values, Y: np.ndarray) -> dict[str, np.ndarray]:
     sums = values.sums(sparse.csr_array(sets.T, dtype=float))
     inside = sums[:classes]
     rest = Sums(*(part[-1] - part[:classes] - part[classes:-1] for part in vars(sums).values()))
-    sizes = [(side == Y).sum(axis=0)[:, None] for side in (1, 0)]
+    sizes = [(Y == 1).sum(axis=0)[:, None], (Y == 0).sum(axis=0)[:, None]]
     enough = inside.count + rest.count > 2
     for side, size in zip((inside, rest), sizes, strict=True):
         enough &= side.count >= np.clip(size / 2, np.clip(size, 1, 3), ENOUGH)

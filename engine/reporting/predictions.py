@@ -73,7 +73,7 @@ def _titled(chart: Chart, subject: str) -> Chart:
 def _marker_charts(found: Prediction, markers: Markers, enriched: Enrichment | None) -> list[Chart]:
     data = found.classified.dataset
     where = map_of(data, found.training.embedding.points)
-    charts = [marker_chart(markers)]
+    charts = [marker_chart(markers, room=18)]
     if not data.kind.multilabel:
         classes = feature_card(found.classified, data.feature_names[0]).samples
         samples = classes.assign(x=where.places[:, 0], y=where.places[:, 1], value=classes["class"])

@@ -68,6 +68,7 @@ def test_untested_markers_stand_in_only_where_the_labels_prove_too_few(planted):
     few = dataclasses.replace(planted, Y=np.where(np.arange(90)[:, None] < 4, planted.Y, np.nan))
     found = enrichment(few, Classified(few, planted.Y).markers(), of(best=range(10), other=range(50, 60)))
     assert found.passing["set"].tolist() == ["best"] and "untested" in found.sentences[1]
+    assert not found.table["markers_tested"].any()
     noise = made_up(features=200, signal=0)
     found = enrichment(noise, Classified.of(noise).markers(), of(all=range(100)))
     assert found.table.empty and found.summary.startswith("No gene set")

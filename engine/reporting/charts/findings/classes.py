@@ -10,7 +10,7 @@ from ....findings.markers import shown_names, strongest
 from ....prediction.sample_map import Map
 from ..style import BLUE, GREY, ORANGE, VERMILION, Chart, faint, figure, literal, named_axis
 
-MOST_BARS = 15
+MOST_BARS, ONE_LINE = 15, 46  # the second in characters
 
 
 def recall_chart(table: pd.DataFrame) -> Chart:
@@ -18,26 +18,31 @@ def recall_chart(table: pd.DataFrame) -> Chart:
     rows = table.sort_values("recall", kind="stable")[:MOST_BARS]
     names = [
         f"{literal(row['class'], 26)}: {row['right']:,} of {row['held_out']:,}"
-        + (f", {row['confused']:,} taken for {literal(row['confused_with'], 20)}" if row["confused"] else "")
+        + (f",\n{row['confused']:,} taken for {literal(row['confused_with'], 20)}" if row["confused"] else "")
         for row in rows.to_dict("records")
     ]
-    places = np.arange(len(rows))
+    places, long = np.arange(len(rows)), max(map(len, names)) > ONE_LINE
     bars = [
-        go.Bar(x=x, y=places + 0.28, width=0.2, orientation="h", marker_color=colour, hoverinfo="skip")
+        go.Bar(
+            x=x, y=places + 0.33, width=0.14 if long else 0.2, orientation="h", marker_color=colour, hoverinfo="skip"
+        )
         for x, colour in (
             ([1] * len(rows), faint(GREY, 0.25)),
             (rows["recall"].tolist(), [BLUE if recall > 0.5 else ORANGE for recall in rows["recall"]]),
         )
     ]
-    look = {"x": 0, "xanchor": "left", "showarrow": False, "font": {"size": 13}, "borderpad": 0}
+    look = {"x": 0, "xanchor": "left", "showarrow": False, "font": {"size": 13}, "borderpad": 0, "align": "left"}
+    texts = [name.replace("\n", "<br>" if long else " ") for name in names]
     drawn = figure(
         bars,
-        height=20 + 33 * max(len(rows), 2),
+        height=20 + (50 if long else 33) * max(len(rows), 2),
         barmode="overlay",
         showlegend=False,
-        annotations=[{"y": place - 0.14, "text": name, **look} for place, name in enumerate(names)],
+        annotations=[
+            {"y": place + 0.22, "yanchor": "bottom", "text": text, **look} for place, text in enumerate(texts)
+        ],
         xaxis={"range": [0, 1], "visible": False},
-        yaxis={"range": [max(len(rows), 2) - 0.5, -0.5], "visible": False},
+        yaxis={"range": [max(len(rows), 2) - 0.5, -0.55], "visible": False},
     )
     caption = "Known labels that came back right from a fit that lacked them."
     if len(table) > len(rows):

@@ -17,11 +17,11 @@ NAMED = 4  # features on each side of the volcano
 MOST_DOTS, MOST_SETS = 3000, 12
 
 
-def marker_chart(found: Markers) -> Chart:
-    """The dot plot: each class's strongest markers, in every class."""
+def marker_chart(found: Markers, room: int = 36) -> Chart:
+    """The dot plot: each class's strongest markers, in every class. There is `room` for so many features."""
     classes = list(found.table["class"].unique())[:MOST_CLASSES]
     markers = found.table[found.table["class"].isin(classes)]
-    features = strongest(markers, up=int(np.clip(36 // len(classes), 2, 10)))["feature"].unique()
+    features = strongest(markers, up=int(np.clip(room // len(classes), 2, 10)))["feature"].unique()
     dots = markers[markers["feature"].isin(features)].dropna(subset="effect")
     # Only where zero means "not detected" does the share above zero say anything.
     by_share = bool((markers["mean"].dropna() >= 0).all() and (dots["detected"] < 0.5).any())
