@@ -22,10 +22,11 @@ _UNKNOWN = re.compile(
 YES = {"1", "yes", "y", "true", "t", "+", "x", "✓", "pos", "positive", "present"}
 NO = {"0", "no", "n", "false", "f", "-", "neg", "negative", "absent"}
 # Marks for a gap that are a class in this company.
-_SCORES = re.compile(r"\d?\++|\+/-|±")
+_SCORES = re.compile(r"\(?\d?\++\)?|\+/-|±|\+\d|pos|positive|weak")
 _ALLELES = re.compile(
-    r".*\b(wt|wild.?type|het\w*|hom\w*|mut\w*|\w+sense|frameshift|splice|hypomorph\w*|ko|flox\w*)\b.*"
-)
+    r"|.*\b(wt|wild.?type|het\w*|homo?(zyg\w+)?|muta\w+|\w+sense|frame.?shift|splic\w+|\w+morph\w*|ko|flox\w*|"
+    r"(non.?)?synonymous|silent|truncat\w+|deletion|insertion|in.?frame|[lg]of)\b.*"
+)  # or beside blanks, since a program has one way to write a gap
 _CLASS_BESIDE = {"-": _SCORES, "–": _SCORES, "null": _ALLELES}
 _MOST_SPELLINGS = 1000  # more different cells are names, not classes
 _WITH_UNIT = re.compile(r"([-+−]?[\d.,]*\d) ?(%|[^\W\d_][^\d]{0,11}|°[CF])")
@@ -58,7 +59,7 @@ def unspelled(key: str) -> str:
 def levels(cells: Sequence[str], kept: Collection[str] = ()) -> list[str]:
     """Each cell's level, judged by its company. Those that are `kept` stay as they are."""
     keys = {cell: level(cell) for cell in set(cells)}
-    company = set(keys.values())
+    company = {key for cell, key in keys.items() if key or not cell}
     for cell in [cell for cell, key in keys.items() if not key]:
         mark = cell.casefold().replace("−", "-")
         if mark in _CLASS_BESIDE and any(map(_CLASS_BESIDE[mark].fullmatch, company)):

@@ -158,7 +158,7 @@ def load(*sources: Source, **roles: Any) -> Dataset:
 
 def load_like(dataset: Dataset, *sources: Source, **roles: Any) -> Dataset:
     """Reads new samples by the recipe of `dataset`, onto its features and labels. They need no labels of their own."""
-    said = {role: dataset.roles.get(role) for role in ("layer", "transform")}
+    said = {role: dataset.roles.get(role) for role in ("layer", "transform", "encoding")}
     receipt, entry = Receipt(checked(said | roles)), _entry(sources)
     files = _opened(catalogue.paths(entry) if entry else sources, receipt)
     new = understood(_contents(files, receipt, dataset), receipt, dataset)

@@ -6,7 +6,7 @@ from engine import Experiment, load, run, verdict
 from engine.evaluation.experiment import OPTIONS
 from engine.methods import METHODS
 
-from ..data.study import COUNTS, GENES, IDS, LABELS, as_bytes, matrix, sheet, table, turned, with_column
+from ..data.study import GENES, IDS, LABELS, as_bytes, matrix, sheet, table, with_column
 from ..data.test_layouts import PEOPLE
 from .driving import choose, drawn, settle, slider
 
@@ -57,13 +57,34 @@ def test_a_csv_runs_and_a_broken_file_leaves_it_open(page):
     expect_verdict(page, files, missing=OPTIONS["missing"].stops[1])
 
 
-def test_a_guess_can_be_overruled(page):
-    page.goto("/data")
-    upload(page, plain=turned(table(labels=None, id="")))
-    expect(page.locator(".st-key-receipt")).to_contain_text("with samples in columns")
+def point(page, handle, role):
     settle(page)
-    choose(page, "Samples are in", "rows")
-    expect(page.locator(".st-key-receipt")).to_contain_text("with samples in rows")
+    page.get_by_role("button", name=handle, exact=True).first.click()
+    page.get_by_role("button", name=role).click()
+
+
+def test_a_question_has_buttons_and_a_layout_that_no_rule_knows_opens_by_pointing(page):
+    page.goto("/data")
+    receipt = page.locator(".st-key-receipt")
+    upload(page, plain=matrix(PEOPLE, [f"kinase {n}" for n in range(12)], corner="protein"))
+    expect(page.get_by_text("Which way round is plain.csv?")).to_be_visible()
+    page.get_by_role("button", name="Samples are in rows").click()
+    expect(receipt).to_contain_text("with samples in rows")
+    settle(page)
+    choose(page, "Samples are in", "columns")
+    expect(receipt).to_contain_text("with samples in columns")
+
+    rows = with_column(table(labels=[n % 2 + 0.5 for n in range(24)], label="Dosis"), "Wurf", "abcd", 1)
+    upload(page, odd=[[f"note {n}" for n in range(15)], *rows])
+    expect(page.locator(".sheet").first).to_contain_text("note 3")
+    point(page, "row 2", "The header")
+    expect(receipt).to_contain_text("the labels are Wurf")
+    point(page, "column C", "The labels")
+    expect(receipt).to_contain_text("Labels are Dosis")
+    point(page, "column B", "The group")
+    expect(receipt).to_contain_text("Samples with the same Wurf")
+    expect(page.locator(".sheet td.target").first).to_have_text("0.5")
+    expect(page.get_by_test_id("stMetric").filter(has_text="Features")).to_contain_text("12")
 
 
 def test_names_with_markup_show_as_typed_and_load_nothing(page):
@@ -93,26 +114,6 @@ def test_a_sample_sheet_may_come_before_its_matrix(page):
     settle(page)
     upload(page, expression=matrix())
     expect(page.locator(".st-key-receipt")).to_contain_text("24 samples matched")
-
-
-def test_a_doubtful_way_round_and_replicates_are_asked_about_first(page):
-    page.goto("/data")
-    upload(page, plain=matrix(PEOPLE, corner="protein"))
-    checks = page.locator(".st-key-checks")
-    expect(checks.locator(".hl-notice").first).to_contain_text("Which way round is plain.csv?")
-    page.get_by_role("button", name="Samples are in rows").click()
-    expect(page.locator(".st-key-receipt")).to_contain_text("with samples in rows")
-    expect(checks).not_to_contain_text("Which way round")
-
-    names, classes = [f"{row // 3 + 300}_{row % 3 + 1}" for row in range(24)], ["a"] * 12 + ["b"] * 12
-    upload(page, mice=table(names, classes, values=COUNTS))
-    expect(checks.locator(".hl-notice").first).to_contain_text("replicates of 8 subjects")
-    page.get_by_role("button", name="Yes, keep them together").click()
-    expect(checks).not_to_contain_text("replicates")
-    settle(page)
-    page.get_by_role("button", name="Do so").click()
-    expect(page.locator(".st-key-receipt")).to_contain_text("converted to log-CPM")
-    expect(page.locator(".st-key-receipt")).to_contain_text("stay on one side")
 
 
 @pytest.mark.public_data

@@ -83,7 +83,7 @@ def test_two_equal_columns_of_classes_are_a_question_with_a_flag_each(tmp_path, 
     assert "(--target 'Ort der Probe' or --target Befund)" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("name", ["case_id", "ID", "PID", "MRN", "Tier"])
+@pytest.mark.parametrize("name", ["case_id", "ID", "PID", "MRN", "Tier", "group_id", "slide"])
 @pytest.mark.parametrize("values", [ALIKE, (2**ALIKE).round()], ids=["decimals", "counts"])
 def test_numbers_that_mark_near_samples_are_the_group_and_no_feature(name, values):
     data = opened(study(values=values, **{name: PATIENT * 7 + 3}))
@@ -135,6 +135,7 @@ def test_files_that_were_scaled_apart_are_compared_by_their_unscaled_values():
     [
         (["-", "1+", "2+"], {}, ["-", "1+", "2+"]),
         (["null", "missense", "splice site"], {}, ["null", "missense", "splice site"]),
+        (["null", "lung", ""], {}, ["null", "lung", None]),
         (["null", "lung", "liver"], {}, [None, "lung", "liver"]),
         (["null", "lung", "liver"], {"keep_class": "null"}, ["null", "lung", "liver"]),
         (["-", "1+", "2+"], {"unlabelled": "-"}, [None, "1+", "2+"]),

@@ -52,6 +52,11 @@ class Column:
         return self.among_features or all(key.lstrip("-").isdecimal() for key in self.sizes)
 
     @property
+    def many_and_small(self) -> bool:
+        """As patients are, whatever the heading says. Subtypes, clusters and batches are fewer or larger."""
+        return len(self.sizes) >= max(20, self.sizes.total() / 10)
+
+    @property
     def blank(self) -> float:
         return 1 - self.sizes.total() / len(self.cells)
 

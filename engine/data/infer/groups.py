@@ -92,7 +92,7 @@ def named_like_people(column: Column, _: Samples | None = None) -> Evidence | No
 
 
 def lie_close_together(column: Column, samples: Samples) -> Evidence | None:
-    if not headings.names_batches(column.name) and samples.nearness(column):
+    if (column.many_and_small or not headings.names_batches(column.name)) and samples.nearness(column):
         return Evidence(column.name, STRONG, "such samples are far more alike than others")
     return None
 
@@ -134,7 +134,8 @@ def _candidates(table: Table, taken: Container[str], classes: Sequence[str]) -> 
     return [
         column
         for column in (*columns, *(Column(table, name) for name in table.derived if name not in taken))
-        if not (headings.names_classes(column.name) or headings.names_results(column.name) or column.fractional)
+        if not column.fractional
+        if not (headings.names_classes(column.name) or headings.names_results(column.name)) or column.many_and_small
         if column.blank < MOSTLY_BLANK
         and fewest <= len(column.sizes) < column.sizes.total()
         and 3 * max(column.sizes.values()) <= len(table)

@@ -193,7 +193,7 @@ def joined_headers(upper: Row, lower: Row) -> Row | None:
     if all(below[1:]) and not names_rows(above[0]):  # the name of a row of labels
         above[0] = ""
     times = Counter(below)
-    spans = accumulate(above[1:], lambda before, cell: cell or before)  # a merged cell is written once
+    spans = accumulate(above[1:], lambda before, cell: str(cell or before))  # a merged cell is written once
     names = [below[0] or above[0]]
     for span, top, cell in zip(spans, above[1:], below[1:], strict=True):
         names.append(f"{span} {cell}".strip() if cell and times[cell] > 1 else cell or top)

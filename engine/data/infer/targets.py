@@ -114,7 +114,10 @@ def many_small_parts(column: Column) -> Evidence | None:
     """Patients and cages have a few samples each, and classes have many."""
     kinds = len(column.sizes)
     many = kinds > max(6, np.sqrt(column.sizes.total())) and column.blank < SOME_BLANK
-    return Evidence((column.name,), -WEAK) if many and not headings.names_classes(column.name) else None
+    doubted = not headings.names_classes(column.name) or (
+        column.many_and_small and not headings.names_labels(column.name)
+    )
+    return Evidence((column.name,), -WEAK) if many and doubted else None
 
 
 def keeps_records(column: Column) -> Evidence | None:

@@ -16,6 +16,7 @@ from .evidence import CERTAIN, FAIR, HINT, STRONG, WEAK, Evidence, gathered, res
 FEW_FEATURES, MANY_FEATURES = 10, 50
 RAW = 100  # logarithms stay below this
 LEAST_SPREAD = 0.35  # of counts, as a share of their mean; ages and blood pressures vary less
+LEAST_WHOLE = 0.2  # of estimated counts; a tenth of any numbers with one decimal are whole
 MOST_CHANNELS = 80
 _TAXON = re.compile(r"(?i)(z?otu|asv)[\W_]?\d+|(.*\W)?[kdpgs]__.+|[0-9a-f]{32}|[ACGT]{80,}")
 _CHANNEL = re.compile(r"(?i)[FS]SC[-.]?[AHW]|.+[-.]A|[A-Z][a-z]?\d{2,3}Di.*|CD\d+.*")
@@ -64,7 +65,9 @@ def intensities(found: Values) -> Evidence | None:
 def counts(found: Values) -> Evidence | None:
     """Most are whole: Salmon and RSEM share out ambiguous reads, so some counts have fractions."""
     positive, values = found.positive, np.ma.masked_invalid(found.values)
-    if not found.amounts or np.mean(positive % 1 == 0) <= 0.5:
+    whole, parted = ((found.values % 1 == 0) & (found.values > 0)).any(axis=0), (found.values % 1 > 0).any(axis=0)
+    estimated = np.mean(positive % 1 == 0) > LEAST_WHOLE and np.mean(whole & parted) > 0.5
+    if not found.amounts or not (estimated or np.mean(positive % 1 == 0) > 0.5):
         return None
     if len(found.names) >= MANY_FEATURES:  # shallow counts have a long tail, which genotypes and scores lack
         like_counts = positive.max() >= min(RAW, max(10, 5 * np.median(positive)))
