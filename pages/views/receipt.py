@@ -9,9 +9,9 @@ import streamlit as st
 from engine.data.recipe import SCALES
 from engine.data.roles import ROLES
 from engine.errors import plain
+from engine.storage.uploads import Reading
 
 from ..session.state import session
-from ..session.upload import Reading
 from ..widgets import controls, text
 from . import sheet
 
