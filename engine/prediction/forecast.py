@@ -19,7 +19,7 @@ from ..evaluation.splits.samples import units
 from ..methods.baselines import BASELINES
 
 # Folds cost a fit each. With more labels, a fit on fewer of them comes nearly as close to the final one.
-MANY_PER_CLASS, MANY_LABELS, MANY_ROWS = 25, 2000, 5000
+MANY_PER_CLASS, MANY_LABELS, MANY_ROWS = 25, 1000, 5000
 ONE_UNSEEN_SPLIT = 300  # labelled pairs
 
 
