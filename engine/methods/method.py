@@ -104,12 +104,9 @@ class Method:
         return {name: self.parameters[name].check(value) for name, value in values.items()}
 
     def in_words(self, name: str, values: Iterable[Value]) -> tuple[str, list[str]]:
-        """A setting and its values as the controls show them; one that only an older release had, as it was saved."""
-        try:
-            parameter = self.parameters[name]
-            return parameter.label, [parameter.show(parameter.check(value)) for value in values]
-        except (KeyError, HalflabelError):
-            return name, list(map(str, values))
+        """A setting and its values as the controls show them."""
+        parameter = self.parameters[name]
+        return parameter.label, [parameter.show(parameter.check(value)) for value in values]
 
     def why_not(self, task: Task) -> str | None:
         """Why this method cannot take data of that kind, if it cannot."""
