@@ -12,7 +12,7 @@ import numpy as np
 
 from .. import progress
 from ..algorithms import landmarks, neighbours
-from ..algorithms.distances import WIDE
+from ..algorithms.distances import FADED, WIDE, median_squared_distance
 from ..algorithms.surroundings import Surroundings
 from ..algorithms.svm import Hyperplane
 from ..algorithms.svm.growing import GrowingSvms, growing_svms
@@ -207,6 +207,11 @@ class SmlSvm(SelfTraining):
 
     def _gammas(self, X: np.ndarray, Y: np.ndarray) -> tuple[float, ...]:
         gamma = self._gamma(X, self.gamma, self.gamma_unit)
+        if gamma * median_squared_distance(X) > FADED:
+            self.notes_.append(
+                "At this γ no two samples are alike, so the SVMs only repeat the labels that they were given, and "
+                "any gain is the neighbours'. Measure γ against the typical distance (gamma_unit=median)."
+            )
         blended = self.multilabel_ if self.widths == "auto" else self.widths == "blend"
         return (gamma / 2, gamma, 2 * gamma, 4 * gamma) if blended else (gamma,)
 

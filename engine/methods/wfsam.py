@@ -197,6 +197,8 @@ class Wfsam(Estimator):
                 self.notes_.append(
                     f"With over {landmarks.EXACT_ROWS:,} samples, its kernel was on landmarks (Nyström)."
                 )
+        elif isinstance(self.neighbours, int) and self._k < self.neighbours:
+            self.notes_.append("Samples are few, so ML-kNN consulted only a quarter of them.")
         elif neighbours.is_approximate(len(Y)):
             self.notes_ += [neighbours.NOTE, f"ML-kNN's tallies are of {neighbours.EXACT_ROWS:,} training samples."]
 
@@ -218,9 +220,13 @@ class Wfsam(Estimator):
             gamma = 2 / median_squared_distance(train)
             rows, weights, means = kernel_ridge(train, self.Y_, self.costs_, gamma)
             return expit(6 * (rbf_sums(new, train[rows], weights, (gamma,)) + means - 0.5))  # into 0 to 1, in order
-        automatic = min(max(3, round(len(train) ** 0.5 / 2)), MOST_NEIGHBOURS)
-        k = automatic if isinstance(self.neighbours, str) else self.neighbours
-        return mlknn(train, self.Y_, new, k, self.smoothing)
+        return mlknn(train, self.Y_, new, self._k, self.smoothing)
+
+    @property
+    def _k(self) -> int:
+        """If most samples were neighbours, one with a label would count fewer of them than one without."""
+        automatic = min(max(3, round(len(self.X_) ** 0.5 / 2)), MOST_NEIGHBOURS)
+        return max(1, min(automatic if isinstance(self.neighbours, str) else self.neighbours, len(self.X_) // 4))
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
         return self._with_share(X, self.keep)

@@ -112,3 +112,9 @@ def test_a_round_that_accepts_nobody_changes_nothing():
     wdbc = load("wdbc")
     result = run(wdbc, Experiment("sml-svm", settings={"rounds": 20, "C": 0.01}, missing=0.8, repeats=2))
     assert result.tables["curve"]["step"].max() == 20
+
+
+def test_the_papers_gamma_is_kept_where_it_leaves_no_likeness_and_a_note_says_so(rng):
+    model = estimator("sml-svm", "paper").fit(100 * rng.normal(size=(30, 3)), np.arange(30) % 3 - 1)
+    assert model.gammas_ == (0.1,)
+    assert "no two samples are alike" in model.notes_[0]

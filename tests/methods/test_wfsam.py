@@ -88,3 +88,10 @@ def test_the_paper_preset_matches_a_plain_version_and_reports_its_steps(rng):
     np.testing.assert_array_equal(heard[1].filled, filled)
     np.testing.assert_array_equal(heard[2].kept, kept)
     assert len(set(heard[0].clusters)) == 5 and not model.notes_
+
+
+def test_the_papers_plain_version_is_not_turned_round_by_having_fewer_samples_than_neighbours(rng):
+    y = np.arange(60) % 2
+    X = rng.normal(size=(60, 10)) + 3 * y[:, None]
+    plain = estimator("wfsam", "paper").set_params(gaps="no").fit(X, np.where(np.arange(60) < 6, y, -1))
+    assert plain.score(X[6:], y[6:]) > 0.9
