@@ -74,7 +74,7 @@ def _table(rows: pd.DataFrame, name: str, found: Prediction, **options: Any) -> 
 
 def show_answers(found: Prediction) -> None:
     """The unknown labels' predictions beside what to expect of them."""
-    left, right = st.columns([7, 3], gap="medium")
+    left, right = st.columns([3, 2], gap="medium")
     with right:
         show_trust(found)
         _status_explained(found)
@@ -156,7 +156,7 @@ def _status_explained(found: Prediction) -> None:
 
 
 def show_next(found: Prediction) -> None:
-    left, right = st.columns([5, 3], gap="medium")
+    left, right = st.columns([3, 2], gap="medium")
     with left:
         _table(found.label_next, "label-next", found)
     with right:
@@ -172,7 +172,7 @@ def show_doubts(found: Prediction, alone: bool) -> None:
     """`alone`: no view of the answers says how far to trust the model, so this one must."""
     doubts = found.check_labels
     firm = doubts[doubts["firm"]].drop(columns="firm")
-    left, right = st.columns([5, 3], gap="medium")
+    left, right = st.columns([3, 2], gap="medium")
     with right:
         text.heading("How to read this")
         text.caption(

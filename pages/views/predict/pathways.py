@@ -49,7 +49,7 @@ def enriched(data: Dataset, markers: Markers, sets: GeneSets) -> Enrichment:
 def show_pathways(data: Dataset, markers: Markers, name: str) -> None:
     if not has_genes():
         return
-    left, right = st.columns([5, 3], gap="medium")
+    left, right = st.columns([3, 2], gap="medium")
     with left, st.spinner("Looking for gene sets…"):
         found = enriched(data, markers, sets()) if (sets := chosen_sets()) else None
         if found and (found.passing["class"] == name).any():
