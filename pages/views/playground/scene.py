@@ -33,7 +33,10 @@ def _choice(name: str, options: Mapping[str, str], value: str, keeps: list[str])
 
 def _controls(setup: Setup) -> dict[str, Any]:
     methods = {key: method.name for key, method in METHODS.items()}
-    choices = [_choice("method", methods, setup.method.key, []), _choice("scene", SCENE_KINDS, setup.kind, ["method"])]
+    choices = [
+        _choice("method", methods, setup.method.key, ["scene"]),
+        _choice("scene", SCENE_KINDS, setup.kind, ["method"]),
+    ]
     sliders = [_slider(*slider) for slider in setup.sliders]
     if setup.experiment.labels_per_class:
         each = len(setup.dataset.label_names) / setup.dataset.n_samples
@@ -65,7 +68,7 @@ def show_scene(words: Mapping[str, str], on_change: Callable[[dict[str, str]], N
         "film": film,
         "key": digest(words),
         "story": f"{setup.method.key} {setup.kind}",
-        "words": dict(words),
+        "words": {"method": setup.method.key, **words},
         "serial": state["serial"],
         "lesson": f"Simulated data. {setup.demo.says}",
         "problem": problem,
