@@ -1,4 +1,3 @@
-import pandas as pd
 import pytest
 
 from engine import load
@@ -8,6 +7,7 @@ from engine.playground.demos import demos_of
 from engine.storage.export import as_table
 
 from .driving import drawn, settle
+from .test_predict_page import saved
 
 expect = pytest.importorskip("playwright.sync_api").expect
 pytestmark = pytest.mark.browser
@@ -74,7 +74,6 @@ def test_three_actions_take_a_file_to_a_table_of_answers(page, tmp_path):
     page.goto("/")
     page.get_by_role("tab", name="Drop your file").click()
     page.locator("input[type=file]").set_input_files(tmp_path / "mine.csv")
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Save every sample's prediction").click()
+    answers = saved(page, "predictions-csv")
     assert "method=consensus" in page.url
-    assert (pd.read_csv(download.value.path())["final"] == whole["label"]).mean() > 0.85
+    assert (answers["final"] == whole["label"]).mean() > 0.85
