@@ -173,7 +173,7 @@ _PLACE = """([plot, wanted]) => {
             const [a, b] = [...plot.querySelectorAll(".y-axis")].map(axis => {
                 const {model, paddedUnitValues: shares} = axis.__data__;
                 return new DOMPoint(0, model.height * (1 - shares[index])).matrixTransform(axis.getScreenCTM());
-            });
+            }).sort((a, b) => a.x - b.x);  // axes keep their elements when their order changes
             return [(a.x + b.x) / 2, (a.y + b.y) / 2];
         }
         const point = plot.calcdata[number][index], corner = plot.getBoundingClientRect();
