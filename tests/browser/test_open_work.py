@@ -32,7 +32,8 @@ def expect_files(page, *names):
 
 
 def expect_fact(page, name, value):
-    expect(page.get_by_test_id("stMetric").filter(has_text=name).get_by_test_id("stMetricValue")).to_have_text(value)
+    fact = page.get_by_test_id("stMetric").filter(has_text=name).first
+    expect(fact.get_by_test_id("stMetricValue")).to_have_text(value)
 
 
 def press(page, name):
@@ -189,3 +190,19 @@ def test_back_and_forward_return_to_the_settings_and_the_place(page):
     page.evaluate("history.go(2)")
     expect_run("Leuk", "0%", "All scores")
     assert page.url == second
+
+
+def test_the_old_result_stays_in_view_and_is_marked_until_the_new_one_is_there(page):
+    page.goto(f"/run?{QUICK}&missing=0.8&preset=tuned")  # tuning takes long enough
+    expect(page.locator(".hl-verdict")).to_be_visible()
+    settle(page)
+    page.evaluate(
+        """() => new MutationObserver(() => {
+            const result = document.querySelector(".st-key-result");
+            if (document.querySelector(".hl-old") && result) window.dimmedTo ??= getComputedStyle(result).opacity;
+        }).observe(document.body, {childList: true, subtree: true})"""
+    )
+    slider(page, "Labels hidden").press("ArrowLeft")
+    page.wait_for_function("window.dimmedTo < 1")
+    settle(page)
+    expect(page.get_by_text("Old result")).to_have_count(0)
