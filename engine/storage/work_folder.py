@@ -47,7 +47,7 @@ class Index(BaseModel):
     second: dict[FileName, str] = {}
     runs: dict[FileName, str] = {}  # each run file, and its run's name
     labels: int = 0
-    damaged: bool = Field(False, exclude=True)  # work.json could not be read, and this is what the folder shows
+    damaged: bool = Field(default=False, exclude=True)  # work.json could not be read, and this is what the folder shows
 
 
 def plain_name(name: str) -> str:

@@ -119,12 +119,11 @@ class Workspace(Store):
             if not index.files and key.startswith(UPLOAD):
                 return
             files, second, whole = work_folder.read_files(path, index)
-            if files:
-                reading = read_as_saved(files, index.roles, index.data if whole else "")
-                self.unread = reading if reading.problem else self.unread
-                if reading.dataset is None:
-                    raise HalflabelError(reading.problem)
-            opened = OpenData(key, reading.dataset, reading) if files else from_dataset(sample(key))
+            reading = read_as_saved(files, index.roles, index.data if whole else "") if files else Reading(())
+            if reading.problem:
+                self.unread = reading
+                raise HalflabelError(reading.problem)
+            opened = OpenData(key, reading.dataset, reading) if reading.dataset else from_dataset(sample(key))
             if second:
                 opened = replace(opened, second=read_files(second, like=opened.dataset))
             folder.ours &= index.data in ("", opened.dataset.fingerprint)

@@ -11,7 +11,7 @@ from engine import load
 from engine.data.catalogue import ENTRIES
 from engine.storage.export import as_table
 
-from .driving import choose, free_port, new_page, serving, settle
+from .driving import free_port, new_page, serving, settle
 
 pytestmark = pytest.mark.browser
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -64,8 +64,7 @@ def test_a_reload_finds_the_work_and_another_browser_with_the_link_does_not(open
     other = open_page()
     other.goto(link)
     expect(other.get_by_text("A link holds no uploaded files")).to_be_visible()
-    other.get_by_role("link", name="Compare").click()
-    other.get_by_text("This run against that one").click()
+    other.goto("/compare?view=runs")
     settle(other)
     assert "biopsies" not in other.content()
 
@@ -106,7 +105,8 @@ def test_a_workspace_outlives_a_server_that_is_killed_while_it_saves(browser, tm
         other.get_by_role("link", name="Data").first.click()
         other.get_by_role("button", name="Dismiss").click()
         settle(other)
-        choose(other, "Or pick a data set", ENTRIES["colon"].title)
+        other.get_by_role("combobox", name="Or pick a data set").press_sequentially("Colon tumours")
+        other.get_by_role("option", name=ENTRIES["colon"].title).click()
         expect(other.get_by_role("alert")).to_contain_text("fails its SHA-256 check")
         other.get_by_role("button", name="Dismiss").click()
         expect(other.get_by_role("alert")).to_have_count(0)

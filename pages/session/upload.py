@@ -1,1 +1,0 @@
-from engine.storage.uploads import Reading  # noqa: F401
