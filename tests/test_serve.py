@@ -1,3 +1,4 @@
+import os
 import socket
 import tomllib
 
@@ -5,6 +6,7 @@ import pytest
 
 from engine.cli import main, open_browser, serve
 from engine.cli.serve import APP, command
+from engine.evaluation.own_models import dashboard_models
 
 
 def test_the_defaults_are_private():
@@ -72,3 +74,17 @@ def test_the_server_s_threads_share_one_heap_unless_told_otherwise(given, heaps,
     monkeypatch.setattr(serve.subprocess, "call", lambda _: serve.os.environ["MALLOC_ARENA_MAX"])
     with pytest.raises(SystemExit, match=heaps):
         main(["--no-browser"])
+
+
+def test_a_file_of_models_is_tried_before_the_dashboard_starts_and_then_handed_to_it(monkeypatch, tmp_path, capsys):
+    started, file = [], tmp_path / "models.py"
+    monkeypatch.setenv("HALFLABEL_MODELS", "")
+    monkeypatch.setenv("MALLOC_ARENA_MAX", "1")
+    monkeypatch.setattr(serve.os, "execv", lambda *_: started.append(dashboard_models.__wrapped__()))
+    monkeypatch.setattr(serve.subprocess, "call", lambda _: 0)
+    file.write_text("MODELS = {'mine': 3}")
+    assert main(["--no-browser", "--models", str(file)]) == 2 and "“mine” is no classifier" in capsys.readouterr().err
+    file.write_text("from sklearn.svm import SVC\nMODELS = {'mine': SVC()}")
+    with pytest.raises(SystemExit):
+        main(["--no-browser", "--models", str(file)])
+    assert [list(models) for models in started] == [["mine"]] * (os.name == "posix")
