@@ -5,7 +5,7 @@ import dataclasses
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..errors import HalflabelError
 from ..progress import Callback
@@ -78,7 +78,7 @@ def experiment_from(arguments: argparse.Namespace, saved: "Experiment | None" = 
         given.setdefault("split", "folds")
     elif arguments.test and "test_size" not in given:
         given.setdefault("split", "given")
-    switches = {name: getattr(arguments, name, False) for name in SWITCHES}
+    switches: dict[str, Any] = {name: getattr(arguments, name, False) for name in SWITCHES}
     experiment = Experiment(arguments.method, settings=settings, **given, **switches)
     return experiment.changed({"repeats": 1}) if experiment.heeds("folds") and "repeats" not in given else experiment
 

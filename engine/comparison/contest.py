@@ -91,7 +91,7 @@ class Contest(HasPoints):
         names = dict(self._summary[["model", "name"]].itertuples(index=False))
         ranked = (self.main_scores() if scores is None else scores).columns
         wanted = (names.get(each) for each in (key, *(str(point.setting["method"]) for point in self.points)))
-        return next((name for name in wanted if name in ranked), ranked[0])
+        return str(next((name for name in wanted if name in ranked), ranked[0]))
 
     def differences(self, against: str = "") -> pd.DataFrame:
         """data, model, against, difference, low, high: each model's paired lead, in the data set's main metric."""

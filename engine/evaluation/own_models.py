@@ -203,7 +203,7 @@ def own_models(experiment: Experiment, models: Mapping[str, Any] | None, others:
     """The ticked ones and the user's. `others` are the keys and names of the run's other models."""
     found = list(_ticked(experiment))
     keys = {*others, *(model.key for model in found)}
-    names = {*others.values(), *(model.name for model in [*found, *METHODS.values()])}
+    names = {*others.values(), *(model.name for model in found), *(method.name for method in METHODS.values())}
     for key, model in wrapped(models).items():
         if key in keys:
             raise HalflabelError(f"This run has a model “{key}” already. Give yours another name, such as my-{key}.")

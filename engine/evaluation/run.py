@@ -59,7 +59,7 @@ def run(
     with progress.watching(on_progress), progress.waiting():  # slow only once: hashing, and aligning proteins
         samples = split.samples(dataset, truth)
         units, trials = split.independent(samples), _trials(Features.of(dataset), samples, experiment, in_view)
-        said = [*notes.on_data(dataset, truth, experiment), *notes.on_splits(dataset, experiment, trials)]
+        said: list[str] = [*notes.on_data(dataset, truth, experiment), *notes.on_splits(dataset, experiment, trials)]
         said += homologues.notes(dataset, split, trials)
         scored = models_of(dataset.task, experiment, trials[0].features.fields)
         scored = [model for model in scored if only is None or model.key in ("method", *only)]

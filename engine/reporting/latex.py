@@ -30,7 +30,7 @@ def _character(sign: str) -> str:
         return _SIGNS[sign]
     if sign.isascii() and sign.isprintable():
         return sign
-    letter, *accents = unicodedata.normalize("NFD", sign)
+    letter, *accents = list(unicodedata.normalize("NFD", sign))
     if letter.isascii() and letter.isalpha() and len(accents) == 1 and accents[0] in _ACCENTS:
         return f"\\{_ACCENTS[accents[0]]}{{{letter}}}"
     return f"{{[}}U+{ord(sign):04X}]"  # the standard fonts lack it; its number keeps two names apart

@@ -96,7 +96,8 @@ def curves_chart(sweep: Sweep, effects: Sequence[Effect]) -> Chart:
     scores, rows = _scores(sweep), math.ceil(len(effects) / 2)
     height, margin = rows * (PANEL + GAP) - GAP, 0.08 * np.ptp(scores) or 0.05
     scale = {"range": [scores.min() - margin, scores.max() + margin], "nticks": 4, "fixedrange": True}
-    traces, titles, axes, numbers = [], [], {}, []
+    traces, titles, numbers = [], [], []
+    axes: dict[str, Any] = {}
     for place, effect in enumerate(effects):
         parameter, (row, column), n = sweep.parameter(effect.setting), divmod(place, 2), place + 1 if place else ""
         top, left = 1 - row * (PANEL + GAP) / height, 0.53 * column
