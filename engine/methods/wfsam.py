@@ -22,7 +22,7 @@ from . import steps
 from .base import Estimator, Guesses, Size, Stages, decide, frequencies, has_few_labels
 from .clusters import cluster_notes, damping_setting, label_probabilities, preference_setting, similarities_within
 from .method import Guide, Method, Search
-from .parameters import SHARES, setting
+from .parameters import SHARES, scaling_parameter, setting
 from .steps import Step
 
 CURVE_SHARES = (0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1.0)
@@ -270,6 +270,7 @@ METHOD = Method(
     step_setting="keep",
     replay="filling",
     ranking_title="Information about the filled labels, weighted by how common each label is",
+    scaling=scaling_parameter("by-unit", paper="none"),
     hide="entries",
     searches=(
         Search({"keep": CURVE_SHARES}, along_curve=True),
