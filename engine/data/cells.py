@@ -100,7 +100,7 @@ def within_classes(cells: Sequence[str], classes: Sequence[str]) -> bool:
 
 def is_flag(cells: Sequence[str]) -> bool:
     """Whether the cells say only yes, no or nothing."""
-    return set(levels(cells)) <= {*YES, *NO, "-1", ""}
+    return len(distinct := list(set(cells))) < _MOST_SPELLINGS and set(levels(distinct)) <= {*YES, *NO, "-1", ""}
 
 
 def as_list(cell: str) -> str:

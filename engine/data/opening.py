@@ -101,6 +101,9 @@ def tabulated(grid: Grid, receipt: Receipt, known: Container[str] = ()) -> Table
         receipt.say(f"{file}: numbers have decimal commas.")
     table = table_of(file, names, data, decimal)
     table.above = {facts[row.line]: row.cells(len(names)) for row in above if row.line in facts}
+    if mixed := body.with_other_mark(table):
+        told = f"{file} mixes decimal points and commas, so {some(mixed)} count as text and are not used."
+        receipt.warn(f"{told} Write all numbers alike.")
     if top is None:
         receipt.say(f"{file} has no header, so its columns are called column 1, column 2 and so on.")
         table.names, table.has_header = [f"column {j + 1}" for j in range(len(names))], False

@@ -224,6 +224,11 @@ def test_another_encoding_is_named_and_can_be_overruled():
     assert "was read as" not in said(opened(content)) and "--encoding takes" in refusal(content, encoding="zip")
 
 
+def test_a_column_with_the_other_decimal_mark_is_named():
+    rows = with_column(table(), "ESR2", [f"{n},5" for n in range(24)])
+    assert "mixes decimal points and commas, so ESR2" in opened(text(rows, ";")).cautions[0]
+
+
 def test_too_many_classes_are_refused():
     rows = [["label", "x"], *([f"k{n % 501}", n / 7] for n in range(1503))]
     assert "501 classes; the limit is 500" in refusal(rows)

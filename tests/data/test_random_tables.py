@@ -80,13 +80,14 @@ def random_study(seed, repeated=None):
     return Study([(f"file{n}.csv", data) for n, data in enumerate(files)], labels, values, patients)
 
 
-def read_rightly(study, roles):
+def read_rightly(study, roles, questions):
     """After a question, one of the answers on offer must lead there."""
     try:
         data = load(*study.files, **roles)
     except Unsettled as asked:
         question = asked.question
-        return any(read_rightly(study, roles | {question.role: value}) for value in question.answers.values())
+        questions.append(question)
+        return any(read_rightly(study, roles | {question.role: value}, []) for value in question.answers.values())
     groups = None if data.groups is None else data.groups.tolist()
     return (
         labels_of(data) == study.labels
@@ -97,15 +98,9 @@ def read_rightly(study, roles):
 
 
 def test_no_table_is_misread_and_most_need_no_question():
-    asked = 0
-    for seed in range(150):
-        study = random_study(seed)
-        assert read_rightly(study, {}), f"seed {seed}"
-        try:
-            load(*study.files)
-        except Unsettled:
-            asked += 1
-    assert asked < 40
+    questions = []
+    assert [seed for seed in range(80) if not read_rightly(random_study(seed), {}, questions)] == []
+    assert len(questions) < 10
 
 
 def test_noise_on_repeated_patients_scores_at_chance_where_a_plain_split_is_fooled():

@@ -8,8 +8,10 @@ from itertools import takewhile
 import numpy as np
 
 from ..formats.grid import Row, spread
+from ..formats.table import Table
 from ..numbers import GAP, is_number, number
 from ..roles import Question
+from .columns import MOST_TEXT_COLUMNS
 from .evidence import FAIR, HINT, Evidence, resolve
 
 _TYPE = re.compile(
@@ -72,6 +74,16 @@ def extra_lines(header: Row | None, body: Sequence[Row]) -> Iterator[int]:
         heading = header is not None and (row.record == header.record or (index < 3 and declares_types(row)))
         if index >= end or comment or heading or (not 4 <= index < end - 5 and _SUMMARY.fullmatch(row.first)):
             yield row.line
+
+
+def with_other_mark(table: Table) -> list[str]:
+    """The columns that would be measurements under the other decimal mark. The first may well be names like 1.1."""
+    other, found = "comma" if table.decimal == "point" else "point", []
+    for j in np.flatnonzero(table.textual[1:])[:MOST_TEXT_COLUMNS] + 1:
+        cells = set(table.column(j)[:100])
+        if len(cells) > 5 and sum(number(cell, other) is not None for cell in cells) > 0.8 * len(cells):
+            found.append(table.names[j])
+    return found
 
 
 def choose_decimal(file: str, rows: Sequence[Row], separator: str) -> str:

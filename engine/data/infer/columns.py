@@ -38,8 +38,10 @@ class Column:
         return Counter(filter(None, self.keys))
 
     @cached_property
-    def fractional(self) -> bool:
-        return any(map(_FRACTION.fullmatch, set(self.cells)))
+    def recurs(self) -> bool:
+        """Whether it is worth a closer look: it holds no decimals, and some of its cells are the same."""
+        distinct = set(self.cells)
+        return len(distinct) < max(3, len(self.cells)) and not any(map(_FRACTION.fullmatch, distinct))
 
     @property
     def among_features(self) -> bool:

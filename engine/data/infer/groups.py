@@ -134,7 +134,7 @@ def _candidates(table: Table, taken: Container[str], classes: Sequence[str]) -> 
     return [
         column
         for column in (*columns, *(Column(table, name) for name in table.derived if name not in taken))
-        if not column.fractional
+        if column.recurs
         if not (headings.names_classes(column.name) or headings.names_results(column.name)) or column.many_and_small
         if column.blank < MOSTLY_BLANK
         and fewest <= len(column.sizes) < column.sizes.total()

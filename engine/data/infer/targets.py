@@ -33,8 +33,10 @@ def _holds_terms(column: Column) -> bool:
 
 
 def _holds_classes(column: Column) -> bool:
-    if column.fractional:
-        return False
+    if not column.recurs:
+        return any(re.search(f"[;|{GAP}]|, ?[^\\d]|: ?\\d", cell) for cell in column.cells[:50]) and _holds_terms(
+            column
+        )
     named, kinds = headings.names_classes(column.name), len(column.sizes)
     most = column.sizes.total() / 2 if named else min(column.sizes.total() / 2, MOST_UNNAMED_CLASSES)
     begun = named and column.blank >= MOSTLY_BLANK and kinds <= MOST_CODES  # each class may have one sample so far
@@ -280,7 +282,7 @@ def other_labels(table: Table, targets: Sequence[str], taken: Container[str] = (
     found = [name for name in table.names if headings.marks_label(name) and name not in taken]
     classes = levels(table.cells(targets[0])) if len(targets) == 1 else None
     for column in facts(table, taken):
-        if column.name in table.positions and (column.stands_out or _named(column)) and not column.fractional:
+        if column.name in table.positions and (column.stands_out or _named(column)) and column.recurs:
             begun = column.among_features and column.blank >= MOSTLY_BLANK
             if begun or (classes and _named(column) and _settles(column, classes)):
                 found.append(column.name)

@@ -1,3 +1,0 @@
-from .grid import Row
-
-__all__ = ["Row"]
