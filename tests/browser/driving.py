@@ -43,7 +43,7 @@ def free_port():
 
 
 def wait_for(port, process, log):
-    deadline = time.monotonic() + 120
+    deadline = time.monotonic() + PATIENCE / 1000
     while not _listening(port):
         assert process.poll() is None and time.monotonic() < deadline, log.read_text()
         time.sleep(0.1)
@@ -101,7 +101,8 @@ def settle(page):
     page.wait_for_function(
         """() => {
             const calm = document.querySelector('[data-test-script-state="notRunning"] .stElementContainer')
-                && !document.querySelector('[class*="st-key-job-"], [data-stale="true"], [data-testid="stSkeleton"]');
+                && !document.querySelector('[class*="st-key-job-"], [data-stale="true"], [data-testid="stSkeleton"]')
+                && [...document.querySelectorAll(".hl-plot")].every(plot => plot.data || !plot.clientWidth);
             window.calmSince = calm ? window.calmSince || performance.now() : 0;
             return calm && performance.now() - window.calmSince > 400 && !(window.calmSince = 0);
         }""",

@@ -2,6 +2,7 @@
 import { glideFrom } from "./glide.js";
 import { watchLines } from "./lines.js";
 import { saveMenu } from "./menu.js";
+import { fitted } from "./upright.js";
 
 const views = new WeakMap();
 
@@ -17,7 +18,7 @@ export default async function update({ parentElement, data, setTriggerValue }) {
   view.data = data;
   // Wrapped, because Streamlit takes a bare null for no event.
   view.send = (event, value) => view.data.events.includes(event) && setTriggerValue(event, { value });
-  view.frame.style.setProperty("--height", `${data.height}px`);
+  if (!view.drawn) view.frame.style.setProperty("--height", `${data.height}px`);
   view.plot.setAttribute("aria-label", data.title);
   await plotlyLoaded;
   await redraw(view);
@@ -63,10 +64,12 @@ async function draw(view) {
   const width = (view.width ??= plot.clientWidth); // asking makes the browser lay the page out
   const wanted = { json: view.preview ?? data.figure, about: data.about, width, resets: view.resets };
   if (!width || Object.keys(wanted).every((name) => wanted[name] === drawn?.[name])) return;
-  const figure = JSON.parse(wanted.json);
+  const figure = fitted(JSON.parse(wanted.json), width);
   const { layout } = figure;
+  view.frame.style.setProperty("--height", `${layout.height ?? data.height}px`);
   // While the figure is of the same thing, it keeps the user's zoom, lasso, brushes and hidden lines.
-  const subject = JSON.stringify([data.about, layout.xaxis?.title?.text, layout.yaxis?.title?.text]);
+  const [x, y] = [layout.xaxis, layout.yaxis].map((axis) => [axis?.title?.text, layout.meta?.upright && axis.range]);
+  const subject = JSON.stringify([data.about, data.title, x, y]);
   if (subject !== drawn?.subject) view.zoom = {};
   const glide = subject === drawn?.subject && width === drawn.width ? glideFrom(plot) : null;
   // Plotly's own way to keep a zoom loses the range when an axis changes between a given and an automatic one.

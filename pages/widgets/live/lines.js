@@ -3,19 +3,20 @@ const REACH = 6; // pixels
 const AXIS_WIDTH = 12; // so near an axis, the pointer is there to brush
 const SVG = "http://www.w3.org/2000/svg";
 
-/** Each line that the brushes let through: its number, and its corners on the screen from left to right. */
-function linesOf(plot) {
+/** Each line that the brushes let through: its number, colour and corners on the screen, left to right. */
+export function linesOf(plot) {
   const axes = [...plot.querySelectorAll(".parcoords .y-axis")].map((element) => {
     const { paddedUnitValues: shares, model, brush } = element.__data__;
     const ranges = brush.filter.get().filter(([low, high]) => low <= high); // an axis with no brush has one backwards
-    return { shares, height: model.height, ranges, toScreen: element.getScreenCTM() };
+    return { shares, model, ranges, toScreen: element.getScreenCTM() };
   });
   axes.sort((a, b) => a.toScreen.e - b.toScreen.e);
   const within = (share, ranges) => !ranges.length || ranges.some(([low, high]) => low <= share && share <= high);
   const passes = (line) => axes.every(({ shares, ranges }) => within(shares[line], ranges));
-  const corner = (axis, line) => new DOMPoint(0, axis.height * (1 - axis.shares[line])).matrixTransform(axis.toScreen);
+  const corner = (axis, line) => new DOMPoint(0, axis.model.height * (1 - axis.shares[line])).matrixTransform(axis.toScreen);
   const lines = Array.from(axes[0]?.shares ?? [], (_, line) => line).filter(passes);
-  return lines.map((line) => ({ line, corners: axes.map((axis) => corner(axis, line)) }));
+  const colour = (line, { model } = axes[0]) => `rgb(${model.unitToColor(model.lines.color[line]).slice(0, 3)})`;
+  return lines.map((line) => ({ line, colour: colour(line), corners: axes.map((axis) => corner(axis, line)) }));
 }
 
 function distance({ corners }, x, y) {

@@ -1,4 +1,7 @@
 // A figure for a paper: at a journal's width, black on white, headed by its title and what it is about.
+import { linesOf } from "./lines.js";
+import { fitted } from "./upright.js";
+
 export const COLUMNS = {
   1: { name: "One column", millimetres: 89 },
   2: { name: "Two columns", millimetres: 183 },
@@ -22,7 +25,7 @@ function withWholeNames(axis, room) {
 }
 
 function forPrint(json, width) {
-  const { data, layout } = JSON.parse(json);
+  const { data, layout } = fitted(JSON.parse(json), width);
   const printed = (parts, mark) => (parts ?? []).filter((part) => part[mark] !== SCREEN_ONLY);
   return {
     data: printed(data, "meta"),
@@ -42,6 +45,22 @@ function forPrint(json, width) {
     },
     config: { staticPlot: true, plotGlPixelRatio: 3 },
   };
+}
+
+/** Plotly saves parallel coordinates as a picture, with lines too thin to print. */
+function withVectorLines(svg, plot) {
+  const lines = linesOf(plot);
+  if (!lines.length) return;
+  const origin = plot.getBoundingClientRect();
+  const shades = plot.querySelector(".y-axis").__data__.model.lines.color;
+  const drawn = lines
+    .sort((a, b) => shades[a.line] - shades[b.line]) // the best on top
+    .map(({ colour, corners }) => {
+      const points = corners.map(({ x, y }) => `${x - origin.left},${y - origin.top}`).join(" ");
+      return shape("polyline", { points, fill: "none", stroke: colour });
+    });
+  for (const image of svg.querySelectorAll("image")) image.remove();
+  svg.querySelector(".parcoords").before(...drawn);
 }
 
 /** Draws the figure out of sight. Gives its SVG element, and the box that holds all of it. */
@@ -70,6 +89,7 @@ async function drawing(json, width) {
     const bottom = Math.max(height, ...seen.map((box) => box.bottom - corner.top + PAD));
     const text = await Plotly.toImage(plot, { format: "svg", width, height, imageDataOnly: true });
     const svg = new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
+    withVectorLines(svg, plot);
     return { svg, box: [left, top, right - left, bottom - top] };
   } finally {
     Plotly.purge(plot);
