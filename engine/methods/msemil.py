@@ -120,7 +120,9 @@ class BagEstimator(TakesBags):
         self.chosen_ = np.sort(np.random.default_rng(self.seed_).permutation(len(columns))[:most])
         self.prototypes_ = columns[self.chosen_]
         if self.embedding_ == "set":
-            self.kernel_ = SetKernel.suiting(bags, self._gamma(bags.instances, self.gamma, "median"))
+            # γ allows for the blur of averaging over instances, which bags of one do not have.
+            gamma = self.gamma / 4 if len(bags) == len(bags.instances) else self.gamma
+            self.kernel_ = SetKernel.suiting(bags, self._gamma(bags.instances, gamma, "median"))
             self.notes_.append("Bags were described by their likeness to whole bags, which is not in the paper.")
             self.notes_ += self.kernel_.notes
         if len(self.chosen_) < len(columns):
@@ -151,6 +153,7 @@ class Msemil(BagEstimator):
         bag's instances in each of 1,000 regions. "auto" is the last from 100 instances per bag, and otherwise "set".
     gamma : float, default=4.0
         The sharpness of our two embeddings' kernel, against a typical squared distance between instances.
+        Bags of one get a quarter of it.
     subspaces, bootstraps : int, default=12 and 3
         Tf views and Ts resamples. Every combination is a member.
     dimensions : int, default=300
