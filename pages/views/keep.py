@@ -92,7 +92,7 @@ def show_keep(result: Result) -> None:
         ticked = st.checkbox("Include the data", key="keep-data", help=DATA_HELP, disabled=data is None)
         with button:
             saved = saved_run(result, name, ticked)
-            about = "The results and settings, to open later: Compare, “This run against that one”."
+            about = "The results and settings, to open later: Compare, “Run against run”."
             _download("Run file", lambda: pack([saved()]), _name(result, "run", "zip"), "keep-run", about)
     text.heading("For the methods section")
     st.container(key="paragraph").code(methods_paragraph(result), language=None, wrap_lines=True)

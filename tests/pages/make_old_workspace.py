@@ -1,18 +1,19 @@
 """Writes workspace-1.zip. Run it with Halflabel 0.2 on the path: PYTHONPATH=OLD python make_old_workspace.py"""
 
+# isort: skip_file
 import json
 import shutil
 import tempfile
 from pathlib import Path
 
 import numpy as np
-from pages.session.work import Work
 
 from engine import Experiment, load, run
 from engine.data.loading import Upload
 from pages.session import workspace
 from pages.session.state import Session
 from pages.session.upload import Reading, with_roles
+from pages.session.work import Work
 
 
 def upload(tab, seed, **roles):
