@@ -42,7 +42,7 @@ def patients(cells: int, seed: int = 0) -> tuple[Dataset, np.ndarray]:
 def cells_found(data: Dataset, planted: np.ndarray) -> float:
     """The share of the planted cells among as many of the highest scored."""
     bags = Bags(data.X, np.flatnonzero(np.diff(np.asarray(data.bags), prepend=-1)))
-    scores = estimator("msemil").fit(bags, data.Y.argmax(axis=1)).instance_scores(bags)[:, 1]  # type: ignore[attr-defined]
+    scores = estimator("msemil").fit(bags, data.Y.argmax(axis=1)).instance_scores(bags)[:, 1]
     return float(planted[np.argsort(-scores)[: planted.sum()]].mean())
 
 

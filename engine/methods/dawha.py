@@ -266,7 +266,7 @@ class Dawha(GeneFilter):
             if step.member:
                 members.append(step.member)
             elif step.ranking is not None and step.kept is not None:
-                self._keep(step.ranking, step.kept, np.sum(y >= 0))
+                self._keep(step.ranking, step.kept, len(y[y >= 0]))
         self.ranked_ = [member.scores for member in members if isinstance(member.scores, Voter)]
         self.members_ = {
             name: np.array([getattr(m, name) for m in members]) for name in ("accuracy", "diversity", "chosen")
