@@ -309,10 +309,10 @@ METHOD = Method(
     estimator=Dawha,
     tasks=("classes", "pairs"),
     guide=Guide(
-        question="Which leukaemia is this?",
+        question="Which tumour is this?",
         summary="Keeps the genes that best separate the classes, trains many small models on them, and lets "
         "a committee vote whose members are accurate but make different mistakes.",
-        steps=("Keep telling genes", "Train many models", "Choose accurate, varied ones", "Let them vote"),
+        steps=("Keep informative genes", "Train many models", "Choose accurate, varied ones", "Let them vote"),
         use_when="You have few samples, thousands of genes, and one class per sample.",
         avoid_when="All genes say the same, so members are alike; or most samples are unlabelled, which it ignores.",
         citation="Gao Huiyun, Lu Huijuan, Yan Ke and Ye Minchao. A selective ensemble by the weighted harmonic "

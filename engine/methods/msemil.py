@@ -374,7 +374,7 @@ METHOD = Method(
     guide=Guide(
         question="Which molecules smell of musk?",
         summary="Only a whole bag has a label: a patient, and not the cells. It links similar bags and lets the "
-        "labels flow along the links. Many members do so, each a little differently, and vote.",
+        "labels flow along the links. Many small models do so, each a little differently, and vote.",
         steps=("Make each bag a point", "Link similar bags", "Let labels flow", "Count the votes"),
         use_when="Labels belong to groups of measurements: a molecule's shapes, a slide's tiles, a patient's cells.",
         avoid_when="Bags form small clumps that no label reaches, or every row has its own label.",
