@@ -112,7 +112,8 @@ def unfamiliar_clusters(
         group = rows[typical_first[component[typical_first] == number]]
         if len(members := group[eligible[group]]) < SMALLEST_CLUSTER:
             continue
-        lacking = len(group) * labelled.mean() - 2 * labelled[group].sum()  # half its share of labels settles it
-        if (np.quantile(scores[members], 0.75) - 1) * np.clip(lacking, 0, MOST_LACKING) >= CLEARLY:
+        expected, found = len(group) * labelled.mean(), labelled[group].sum()
+        lacking = min(expected - found, MOST_LACKING) if 2 * found < expected else 0
+        if (np.quantile(scores[members], 0.75) - 1) * lacking >= CLEARLY:
             clusters.append(members)
     return sorted(clusters, key=len, reverse=True)
