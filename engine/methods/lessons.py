@@ -20,6 +20,7 @@ class Demo:
     says: str
     metric: str = "balanced_accuracy"
     draw: int = 0  # the playground opens on this one, whose two scores are the most typical of the first 21
+    true_border: bool = False  # it is drawn, since the scene's shapes do not show it
     against_one_member: bool = False  # the curve's first step is the yardstick, in place of the plain version
 
 
@@ -28,6 +29,7 @@ class Lesson:
     helps: Demo
     fails: Demo
     real: Demo | None = None
+    nickname: str = ""  # the idea in a few everyday words
     also: tuple[str, Demo] | None = None  # a button's words, and the further real data that it opens
     without: str = "Without the idea"
     with_idea: str = "With the idea"
@@ -43,13 +45,14 @@ def _few(labels: int, **settings: Value) -> dict[str, Value]:
 
 
 _SML_SVM = _few(5, preset="paper", gamma=10.0, rounds=15, candidates=0.2, accepted=1.0, source="agree")
-_SSRVM = _few(10, preset="paper", gamma=10.0, rounds=8, batch=0.1, tau=0.7, preference=0.25)
+_SSRVM = _few(8, preset="paper", gamma=10.0, rounds=8, batch=0.1, tau=0.7, preference=0.25)
 _MSEMIL = _few(4, preset="paper", subspaces=10, bootstraps=3, neighbours=4)
 _DAWHA = _few(20, gene_share=0.15, members=40, voters=5, epsilon=0.25, slack=1.0)
 _WFSAM: dict[str, Value] = {"preset": "paper", "missing": 0.6}
 
 LESSONS = {
     "sml-svm": Lesson(
+        nickname="Teach yourself",
         helps=Demo(
             "sim-crescents",
             _SML_SVM,
@@ -60,14 +63,15 @@ LESSONS = {
         fails=Demo(
             "sim-clumps",
             _SML_SVM,
-            "Here the gaps lie between batches, and the true border runs through each. Labels creep across it, "
-            "and each wrong label breeds more.",
+            "Here each of three batches holds both cell types. Labels creep over the true border, "
+            "and each wrong one breeds more.",
+            true_border=True,
             draw=16,
         ),
         real=Demo(
             "yeast-functions",
             {"preset": "paper", "missing": 0.96, "split": "pool", "C": 1.0},
-            "Only 4% of the yeast genes keep their functions. The rest are named from their expression.",
+            "We hid the annotation of 96% of the genes. The method must name their functions from expression.",
             "average_precision",
         ),
         without="Known labels only",
@@ -76,8 +80,9 @@ LESSONS = {
         band_name="margin",
     ),
     "ssrvm": Lesson(
+        nickname="Get a second opinion",
         helps=Demo(
-            "sim-streaks",
+            "sim-rings",
             _SSRVM,
             "Each cluster holds one cell type. So a cluster can vouch for the very cells that the model doubts, "
             "and those teach it most.",
@@ -86,14 +91,16 @@ LESSONS = {
         fails=Demo(
             "sim-clumps",
             _SSRVM,
-            "Here the true border runs through the clusters. They vouch for the wrong type, "
+            "Here each cluster holds both cell types. It vouches for the wrong one, "
             "just where the model is too unsure to object.",
-            draw=2,
+            true_border=True,
+            draw=4,
         ),
         real=Demo(
             "golub",
-            {"preset": "paper", "labels_per_class": 4, "split": "pool"},
-            "Four patients with each kind of leukaemia keep their diagnosis. The rest are named from their genes.",
+            {"preset": "paper", "labels_per_class": 4, "split": "pool", "repeats": 15},
+            "The paper is about protein pairs, but the idea shows best on leukaemias. We hid all diagnoses but four "
+            "of each kind.",
         ),
         also=(
             "Real protein pairs",
@@ -107,6 +114,7 @@ LESSONS = {
         band_name="band of doubt",
     ),
     "msemil": Lesson(
+        nickname="Pass it on",
         helps=Demo(
             "sim-patients",
             _MSEMIL,
@@ -118,29 +126,31 @@ LESSONS = {
             "sim-islands",
             _MSEMIL,
             "Here the patients form small clumps, and links stay inside each. A label cannot leave its clump, "
-            "so most clumps never get one.",
+            "so some clumps never get one.",
         ),
         real=Demo(
             "musk1",
-            {"labels_per_class": 8, "split": "pool", "head_start": "none", "neighbours": 3},
-            "A molecule is a bag of the shapes that it can take. Eight musks and eight others keep their label.",
+            {"labels_per_class": 8, "split": "pool", "head_start": "none", "neighbours": 3, "repeats": 15},
+            "Here a bag is a molecule, with all the shapes that it can take. "
+            "We hid all labels but those of eight musks and eight others.",
         ),
-        without="Links to labelled bags only",
-        with_idea="Links among all bags",
+        without="Links to labelled only",
+        with_idea="Links among all",
         sliders=("neighbours", "subspaces", "bootstraps"),
     ),
     "dawha": Lesson(
+        nickname="Pick a committee",
         helps=Demo(
             "sim-few-genes",
             _DAWHA,
-            "Only two of twelve genes matter, and each member sees a few. Most members are useless, "
+            "Only two of twelve genes matter, and each small model sees a few. Most models are useless, "
             "so it pays to choose who votes.",
             draw=7,
         ),
         fails=Demo(
             "sim-alike-genes",
             _DAWHA,
-            "Here all twelve genes say the same, so all members are alike. Any five vote as well as the chosen five.",
+            "Here all twelve genes say the same, so all models are alike. Any five vote as well as the chosen five.",
             draw=2,
         ),
         real=Demo(
@@ -148,22 +158,23 @@ LESSONS = {
             {
                 "genes": 200,
                 "gene_share": 0.05,
-                "members": 30,
+                "members": 20,
                 "voters": 10,
                 "labels_per_class": 5,
                 "split": "pool",
                 "representation": "features",
             },
-            "Four childhood tumours, five labels of each, and ten genes per member. Choosing the members gained "
-            "nothing on any real data that we tried, so this shows what their vote gains over one member.",
+            "Choosing the voters gained nothing on any real data that we tried. So this shows what voting gains: ten "
+            "models against one, on four childhood tumours with five labels each.",
             against_one_member=True,
         ),
-        without="Voters taken as they come",
-        with_idea="Voters chosen",
+        without="Any voters",
+        with_idea="Chosen voters",
         sliders=("voters", "epsilon", "gene_share"),
         merit=lambda diversity, accuracy, values: harmonic_score(diversity, accuracy, float(values["epsilon"])),
     ),
     "wfsam": Lesson(
+        nickname="Fill in the blanks",
         helps=Demo(
             "sim-modules",
             _WFSAM,
@@ -186,10 +197,11 @@ LESSONS = {
             "average_precision",
         ),
         without="Gaps read as “no”",
-        with_idea="Gaps filled from clusters",
+        with_idea="Gaps filled",
         sliders=("keep", "neighbours", "preference"),
     ),
     "consensus": Lesson(
+        nickname="Average five views",
         helps=Demo(
             "sim-rings",
             _few(5),
@@ -206,10 +218,10 @@ LESSONS = {
         real=Demo(
             "srbct",
             {"labels_per_class": 3, "split": "pool"},
-            "Three of each childhood tumour keep their diagnosis. The rest are named from their genes.",
+            "We hid all diagnoses but three of each childhood tumour.",
         ),
-        without="Labelled cells only",
-        with_idea="With the unlabelled cells",
+        without="Known labels only",
+        with_idea="With the unlabelled",
     ),
 }
 _ANY = Lesson(

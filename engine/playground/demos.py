@@ -10,7 +10,7 @@ from ..evaluation.experiment import Experiment
 from ..evaluation.result import Result
 from ..methods.lessons import LESSONS, Demo, lesson_of
 
-SHOWN = 6  # answers in a finding
+SUREST, LEAST_SURE = 4, 2  # answers in a finding
 
 
 def demos_of(method: str) -> dict[str, Demo]:
@@ -56,23 +56,28 @@ class DemoFinding:
 
 
 def finding(result: Result, demo: Demo) -> DemoFinding:
-    """Each label's surest answers in the first split. The truth has no say in which are shown."""
-    scores = result.tables["metrics"].query("metric == @demo.metric").groupby("model")["value"].mean()
-    without = scores["labelled-only"]
+    """The table has the first split's surest and least sure answers. The truth has no say in which are shown."""
+    without = result.per_split("labelled-only").mean()
     if demo.against_one_member:
-        without = result.tables["curve"].groupby("step")[demo.metric].mean().iloc[0]
+        without = result.tables["curve"].groupby("step")[result.main_metric].mean().iloc[0]
 
-    rows = result.tables["predictions"].query("split == 0")
-    ours, plain = (rows.loc[rows.groupby("id", observed=True)[model].idxmax()] for model in ("method", "labelled-only"))
+    rows = result.tables["predictions"]
+    by_sample = rows.groupby(["split", "id"], observed=True)
+    ours, plain = (rows.loc[by_sample[model].idxmax()] for model in ("method", "labelled-only"))
     right, was_right = (answers["truth"].to_numpy() == 1 for answers in (ours, plain))
-    ours = ours.assign(right=np.where(right, "✓ right", "✗ wrong")).sort_values("method", ascending=False)
-    shown = ours.iloc[np.argsort(ours.groupby("label", observed=True).cumcount().to_numpy(), kind="stable")[:SHOWN]]
-    heading = "Likeliest function" if result.multilabel else "Called"
-    answers = pd.DataFrame({"Sample": shown["id"], heading: shown["label"], "Was it right?": shown["right"]})
-
-    name, label, verdict = answers.iloc[0]
-    sentence = f"Its surest answer, “{label}” for {name}, is {verdict[2:]}. "
-    sentence += f"In the first split, {right.sum():,} of {len(right):,} answers are right"
+    sentence = f"Over all repeats, {right.sum():,} of its {len(right):,} answers are right"
     if not demo.against_one_member:
         sentence += f": the idea mended {(right & ~was_right).sum():,} and spoiled {(was_right & ~right).sum():,}"
-    return DemoFinding(float(without), float(scores["method"]), f"{sentence}.", answers)
+
+    first = ours[ours["split"] == 0].sort_values("method", ascending=False)
+    in_turn = np.argsort(first.groupby("label", observed=True).cumcount().to_numpy(), kind="stable")  # of the labels
+    shown = pd.concat(
+        [first.iloc[in_turn[:SUREST]].assign(sure="surest"), first.tail(LEAST_SURE).assign(sure="least sure")]
+    )
+    answers = {
+        "Sample": shown["id"],
+        "Likeliest function" if result.multilabel else "Called": shown["label"],
+        "Among the": shown["sure"],
+        "Was it right?": np.where(shown["truth"] == 1, "✓ right", "✗ wrong"),
+    }
+    return DemoFinding(float(without), float(result.per_split("method").mean()), f"{sentence}.", pd.DataFrame(answers))

@@ -14,7 +14,9 @@ from ..methods.method import Method
 from .frames import Inset
 from .stories import frames_of
 from .stories.words import Words
-from .watching import COLUMNS, ROWS, View, Watched
+from .watching import COLUMNS, ROWS, View, Watched, nearest_samples
+
+SCORE_NAMES = {"balanced_accuracy": "right", "macro_f1": "found", "average_precision": "precision"}
 
 
 def letters(marks: np.ndarray) -> str:
@@ -49,7 +51,7 @@ class _Packer:
         return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
 
 
-def film(watched: Watched, method: Method, metric: str) -> str:
+def film(watched: Watched, method: Method, metric: str, true_border: bool = False) -> str:
     data, lesson, pack = watched.dataset, lesson_of(method.key), _Packer()
     scene = ENTRIES[data.name].scene if data.name in ENTRIES else None
     words = Words(watched, scene.unit, scene.feature) if scene else Words(watched)
@@ -67,6 +69,8 @@ def film(watched: Watched, method: Method, metric: str) -> str:
         "tested": letters(watched.tested),
         "grid": (COLUMNS, ROWS),
         "metric": METRICS[metric].name,
+        "scoreName": SCORE_NAMES.get(metric, ""),
+        "trueRegion": _bytes(nearest_samples(watched.places, 0.05) @ watched.truth) if true_border else None,
         "titles": (lesson.without, lesson.with_idea),
         "parts": method.guide.steps,
         "stepName": method.step_name,

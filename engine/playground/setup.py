@@ -81,8 +81,11 @@ class Setup:
 
     def film(self) -> str:
         data, chosen, metric = self.dataset, self.experiment, self.demo.metric
-        key = digest("film", data.fingerprint, chosen.to_json(), metric, sorted(self.clicks.items()))
-        return remember(key, lambda: film(watch(data, chosen, metric, FOLLOWED, self.clicks), self.method, metric))
+
+        def make() -> str:
+            return film(watch(data, chosen, metric, FOLLOWED, self.clicks), self.method, metric, self.demo.true_border)
+
+        return remember(digest("film", data.fingerprint, chosen.to_json(), metric, sorted(self.clicks.items())), make)
 
 
 def _own_sliders(demo: Demo) -> dict[str, Parameter]:

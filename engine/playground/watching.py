@@ -107,11 +107,11 @@ def _plane(dataset: Dataset) -> tuple[np.ndarray, np.ndarray | None, np.ndarray 
     return (samples - corner) / size, instances, np.insert(grid, 0, 1, axis=1) @ slopes
 
 
-def _nearest_samples(places: np.ndarray) -> np.ndarray:
-    """Grid by samples: weights that fall off so fast that each spot takes after its nearest sample."""
+def nearest_samples(places: np.ndarray, reach: float) -> np.ndarray:
+    """Grid by samples: weights that let each spot take after the samples within `reach` of its nearest."""
     x, y = (axis.reshape(-1, 1) for axis in np.meshgrid(np.linspace(0, 1, COLUMNS), np.linspace(0, 1, ROWS)))
     distances = np.hypot(x - places[:, 0], y - places[:, 1])
-    weights = np.exp((distances.min(axis=1, keepdims=True) - distances) / 0.02)
+    weights = np.exp((distances.min(axis=1, keepdims=True) - distances) / reach)
     return weights / weights.sum(axis=1, keepdims=True)
 
 
@@ -122,7 +122,7 @@ class _Viewer:
         self.fitted, self.X, self.samples, self.nearest = fitted, fitted.X, dataset.n_samples, None
         self.shaded = grid is not None
         if grid is not None and (dataset.bags is not None or fitted.representation.components):
-            self.nearest = _nearest_samples(places)  # a spot is no bag, and has no place among components
+            self.nearest = nearest_samples(places, 0.02)  # a spot is no bag, and has no place among components
         elif grid is not None:  # scaling is a straight line per feature
             stretch = np.ptp(fitted.X, axis=0) / np.ptp(dataset.X, axis=0)
             self.X = np.vstack([fitted.X, (grid - dataset.X.min(axis=0)) * stretch + fitted.X.min(axis=0)])

@@ -40,7 +40,7 @@ def test_a_real_demo_ends_in_a_finding_that_its_data_bears_out(key):
     result = run(data, experiment.changed({"repeats": 2}), only=["labelled-only"])
     found = finding(result, demo)
     assert found.with_idea == pytest.approx(result.per_split("method").mean()) and found.with_idea > found.without
-    assert len(found.answers) == 6 and found.answers.iloc[0, 0] in found.sentence
-    for name, label, verdict in found.answers.to_numpy():
+    assert len(found.answers) == 6 and demo.metric == result.main_metric
+    for name, label, _, verdict in found.answers.to_numpy():
         assert ("right" in verdict) == data.Y[data.ids.index(name), data.label_names.index(label)]
     assert real_demo(result) is None  # it has other repeats than the demo

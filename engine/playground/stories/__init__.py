@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...methods.lessons import Lesson
-from ..frames import Frame
+from ..frames import Frame, Members
 from ..watching import Watched
 from . import committee, filling, rounds, spreading
 from .words import Words
@@ -45,13 +45,14 @@ def _ending(watched: Watched, frames: list[Frame], words: Words) -> Frame:
         marks=[marks for marks in last.marks if marks.kind != "ring"],
         links=[replace(links, pairs=np.unique(pairs, axis=0)) for links, pairs in zip(last.links, whole, strict=True)],
         borders=last.borders if len(last.borders) > 1 else (),
+        insets=[replace(inset, shown=-1) if isinstance(inset, Members) else inset for inset in last.insets],
         why={},
         quick=False,
     )
 
 
 def _outcome(watched: Watched, last: Frame, words: Words) -> str:
-    final, plain = round(100 * watched.final.score), round(100 * watched.plain.score)
+    final, plain = (int(100 * view.score + 0.5) for view in (watched.final, watched.plain))  # as the page rounds
     if abs(final - plain) <= 2:
         result = f"the idea changes little: {final}% with it, {plain}% without."
     else:
@@ -59,4 +60,4 @@ def _outcome(watched: Watched, last: Frame, words: Words) -> str:
     if last.labels is None or not (given := last.labels >= 0).any():
         return f"In this draw, {result}"
     wrong = words.wrong(given.nonzero()[0], last.labels[given]).sum()
-    return f"In this draw, {result} Of the {given.sum():,} labels that it gave, {words.of_them(wrong).lower()}"
+    return f"In this draw, {result} Of the {given.sum():,} labels it gave itself, {words.of_them(wrong).lower()}"

@@ -20,7 +20,7 @@ def tell(watched: Watched, lesson: Lesson, words: Words) -> Iterator[Frame]:
     worst, best = int(accuracy.argmin()), int(accuracy.argmax())
     drawn = {*range(min(len(members), max(len(chosen), MOST_BORDERS))), worst, best}
     views = {n: watched.view_of(scores) for n in sorted(drawn) if (scores := members[n].scores)}
-    chart = Members("The members", accuracy.tolist(), diversity.tolist(), [])
+    chart = Members("The small models", accuracy.tolist(), diversity.tolist(), [])
 
     names: list[str] = []
     for step in watched.steps:
@@ -35,11 +35,11 @@ def tell(watched: Watched, lesson: Lesson, words: Words) -> Iterator[Frame]:
         sees = "" if columns is None else words.count(len(columns), words.feature)
         if columns is not None and names and len(columns) <= 3:
             sees = " and ".join(names[column] for column in sorted(columns))
-        says = f"{which} sees {sees or 'everything'}, and gets {member.accuracy:.0%} of its spare labels right."
+        says = f"{which} sees {sees or 'everything'}, and gets {member.accuracy:.0%} of unseen labels right."
         yield Frame(says, 1, views.get(number), insets=[replace(chart, shown=number)])
 
-    frame = Frame("", 1, borders=list(views.values()), borders_name="one member's border", insets=[chart])
-    yield replace(frame, says="Each member has its own border. It is diverse if its mistakes differ from the others'.")
+    frame = Frame("", 1, borders=list(views.values()), borders_name="one model's border", insets=[chart])
+    yield replace(frame, says="Each model has its own border. It is diverse if its mistakes differ from the others'.")
 
     chart = replace(chart, chosen=chosen, merit=_merit(watched, lesson, accuracy, diversity, len(chosen)))
     frame = replace(frame, part=2, borders=[views[n] for n in chosen if n in views], insets=[chart])
@@ -52,7 +52,7 @@ def tell(watched: Watched, lesson: Lesson, words: Words) -> Iterator[Frame]:
         view, voters = stages[place], [views[n] for n in chosen[: place + 1] if n in views]
         yes = np.sum([voter.called for voter in voters], axis=0)
         why = {row: f"{votes} of {len(voters)} voters say {words.name(1)}." for row, votes in enumerate(yes.tolist())}
-        says = f"With {words.count(len(voters), 'chosen member')} voting, the score is {view.score:.0%}."
+        says = f"With {words.count(len(voters), 'chosen model')} voting, the score is {view.score:.0%}."
         insets = [replace(chart, shown=chosen[place])]
         yield replace(frame, says=says, part=3, view=view, borders=voters, insets=insets, why=why, quick=bool(place))
 

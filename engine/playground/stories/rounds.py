@@ -77,7 +77,7 @@ class _Story:
 
     def _clusters(self, step: Step, clusters: np.ndarray) -> Iterator[Frame]:
         words, exemplars = self.words, np.unique(clusters)
-        self.exemplars = [Marks("star", "its exemplar", self._rows(exemplars))]
+        self.exemplars = [Marks("star", "exemplar: its centre", self._rows(exemplars))]
         says = (
             f"With no label in sight, the {words.unit}s sort themselves into {words.count(len(exemplars), 'cluster')}, "
         )

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import dijkstra
 
-from ..frames import Columns, Frame, Links
+from ..frames import Columns, Frame, Links, Marks
 from ..watching import Watched
 from .words import Words
 
@@ -27,7 +27,7 @@ def tell(watched: Watched, words: Words) -> Iterator[Frame]:
 
     def tally(cast: np.ndarray) -> Columns:
         counts = np.column_stack([(cast == label).sum(axis=0) for label in (0, 1)])[shown]
-        title, axis = "The members' votes", f"one column per unlabelled {words.unit}"
+        title, axis = "The models' votes", f"one column per unlabelled {words.unit}"
         return Columns(title, axis, ("no", "yes"), watched.names, counts, len(shown), len(votes))
 
     frame = Frame("", 0, insets=[tally(votes[:0])])
@@ -40,8 +40,10 @@ def tell(watched: Watched, words: Words) -> Iterator[Frame]:
 
     first = steps[0]
     if first.links is not None and first.support is not None:
-        frame = replace(frame, links=[Links("faint", "the first member's links", watched.seen[first.links])], part=1)
-        says = f"The first of {len(steps)} members reads a random part of that list, and links similar {words.unit}s."
+        frame = replace(frame, links=[Links("faint", "the first model's links", watched.seen[first.links])], part=1)
+        says = (
+            f"The first of {len(steps)} small models reads a random part of that list, and links similar {words.unit}s."
+        )
         yield replace(frame, says=says)
         for number, (says, labels) in enumerate(_waves(watched, first.links, first.support, votes[0], words)):
             yield replace(frame, says=says, part=2, labels=labels, insets=[tally(labels[None])], quick=number > 0)
@@ -51,13 +53,15 @@ def tell(watched: Watched, words: Words) -> Iterator[Frame]:
         cast = votes[: int(view.step)]
         yes, no = (cast == 1).sum(axis=0), (cast == 0).sum(axis=0)
         why = {
-            int(row): f"{yes[row]} members say {words.name(1)}, {no[row]} say {words.name(0)}, "
+            int(row): f"{yes[row]} models say {words.name(1)}, {no[row]} say {words.name(0)}, "
             f"and for {len(cast) - yes[row] - no[row]} no label reached it."
             for row in shown
         }
-        says = f"{words.count(len(cast), 'member')}, each with links of its own, have voted. "
+        says = f"{words.count(len(cast), 'model')}, each with links of its own, have voted. "
         says += f"They disagree on {words.count(((yes > 0) & (no > 0)).sum())}."
         labels, quick = np.where(yes + no > 0, view.called, -1), view is not watched.stages[0]
+        marks = [Marks("square", "no label arrived: a blind guess", shown[(yes + no)[shown] == 0])]
+        frame = replace(frame, marks=marks)
         yield replace(frame, says=says, part=3, view=view, labels=labels, insets=[tally(cast)], why=why, quick=quick)
 
 

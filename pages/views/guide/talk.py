@@ -10,7 +10,7 @@ from engine.evaluation.judging.verdict import verdict
 from engine.evaluation.links import words_of
 from engine.evaluation.run import run
 from engine.methods import METHODS
-from engine.methods.lessons import Demo
+from engine.methods.lessons import Demo, lesson_of
 from engine.methods.method import Method
 from engine.playground.demos import demos_of, experiment_of
 from engine.reporting.charts.learning import curve_chart
@@ -39,7 +39,8 @@ def show_methods() -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="hero"):
         st.html(
             '<div class="hl-hero"><h1>Five ways to learn from few labels</h1>'
-            "<p>Watch each method think, see where it fails, and then see it on real data.</p></div>"
+            "<p>A label is what you know of a sample, such as its type. "
+            "Watch each method think, fail, and meet real data.</p></div>"
         )
         start = {"on_click": _turn_to, "args": (ORDER[1],), "icon": ":material/play_arrow:"}
         st.button("Start the ten-minute talk", type="primary", **start)  # type: ignore[arg-type]
@@ -47,7 +48,8 @@ def show_methods() -> None:
         with column, st.container(key=f"card-{method.key}", border=True, height="stretch", gap="xxsmall"):
             picture = sketch(ENTRIES[method.guide.sample].task, method.hide == "entries", look(method.key).colour)
             words = f"<h3>{escape(method.name)}</h3><h4>{escape(method.guide.question)}</h4>"
-            st.html(f'<div class="hl-card">{picture}{words}<p>{escape(method.guide.summary)}</p></div>')
+            idea = f"<b>{escape(lesson_of(method.key).nickname)}.</b> {escape(method.guide.summary)}"
+            st.html(f'<div class="hl-card">{picture}{words}<p>{idea}</p></div>')
             for kind in demos_of(method.key):
                 slide = f"{method.key}-{kind}"
                 st.button(PARTS[kind], key=f"to-{slide}", on_click=_turn_to, args=(slide,), width="stretch")
@@ -66,12 +68,12 @@ def _head(slide: str, title: str, subtitle: str) -> None:
 
 def show_slide(slide: str) -> None:
     if slide == END:
-        _head(slide, "What to take home", "Each idea rests on something that your data may lack.")
+        _head(slide, "What to take home", "")
         _ending()
         return
     method, kind = SLIDES[slide]
-    demo = demos_of(method.key)[kind]
-    _head(slide, f"{method.name}: {PARTS[kind].lower()}", ENTRIES[demo.data].title if kind == "real" else "")
+    demo, nickname = demos_of(method.key)[kind], f"“{lesson_of(method.key).nickname}”"
+    _head(slide, f"{method.name}: {PARTS[kind].lower()}", ENTRIES[demo.data].title if kind == "real" else nickname)
     if kind == "real":
         _real(method, demo)
     else:
@@ -103,7 +105,7 @@ def _real(method: Method, demo: Demo) -> None:
             show.chart(curve_chart(job.value), about=f"{method.name} on {demo.data}")
         with answers:
             real.show_finding(job.value, demo)
-        text.notice(verdict(job.value).sentence)
+        text.notice(verdict(job.value).headline)
     with st.container(horizontal=True):
         if st.button("Open it on Run", icon=":material/play_circle:"):
             navigation.go("run", {"data": demo.data, **words_of(experiment)})
@@ -111,10 +113,14 @@ def _real(method: Method, demo: Demo) -> None:
 
 
 def _ending() -> None:
+    st.html(
+        '<p class="hl-lead idea">Each idea helps only where the data has the shape that it relies on, and even there '
+        "a standard method is hard to beat. So always compare with one, as every run here does.</p>"
+    )
     rows = "".join(
         f"<tr><td>{escape(method.name)}</td><td>{escape(method.guide.use_when)}</td>"
         f"<td>{escape(method.guide.avoid_when)}</td></tr>"
-        for method in [*PAPERS, OURS]
+        for method in PAPERS
     )
     st.html(
         f'<div class="hl-table home"><table><tr><th></th><th>Use it when</th><th>Not when</th></tr>{rows}</table></div>'
@@ -122,7 +128,7 @@ def _ending() -> None:
     with st.container(horizontal=True):
         if st.button("Drop your file", type="primary", icon=":material/upload:"):
             navigation.go("guide", {"tab": "drop-your-file"})
-        if st.button(f"Watch {OURS.name}", icon=":material/animation:"):
+        if st.button(f"One more: {OURS.name}", icon=":material/animation:"):
             navigation.go("playground", {"method": OURS.key})
-    text.heading("The papers")
-    text.terms((method.name, method.guide.citation) for method in PAPERS)
+    with st.expander("The papers"):
+        text.terms((method.name, method.guide.citation) for method in PAPERS)

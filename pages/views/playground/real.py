@@ -5,6 +5,7 @@ from html import escape
 import streamlit as st
 
 from engine.comparison.papers import PAPERS
+from engine.evaluation.judging.verdict import verdict
 from engine.evaluation.links import words_of
 from engine.evaluation.metrics import METRICS
 from engine.evaluation.result import Result
@@ -16,16 +17,22 @@ from ...widgets import navigation, show, text
 FAVOURABLE = "We chose this data and these settings as a favourable case."
 
 
+def _figure(score: float, name: str) -> str:
+    return f"<div><b>{score:.3f}</b>{escape(name)}</div>"
+
+
 def show_finding(result: Result, demo: Demo) -> None:
-    found, lesson = finding(result, demo), lesson_of(result.experiment.method)
-    without, with_idea = ("One member", "The vote") if demo.against_one_member else (lesson.without, lesson.with_idea)
-    scores = "<i>→</i>".join(
-        f"<div><b>{score:.1%}</b>{escape(name)}</div>"
-        for name, score in ((without, found.without), (with_idea, found.with_idea))
+    found, lesson, judged = finding(result, demo), lesson_of(result.experiment.method), verdict(result)
+    without, with_idea = ("One model", "The vote") if demo.against_one_member else (lesson.without, lesson.with_idea)
+    unsure = not demo.against_one_member and judged.differences["labelled-only"].finding != "better"
+    scores = (
+        f"{_figure(found.without, without)}<i>→</i>{_figure(found.with_idea, with_idea)}<i>|</i>"
+        f"{_figure(result.per_split(judged.best).mean(), result.models[judged.best])}"
     )
-    measure = f"{METRICS[demo.metric].name},<br>mean of {len(result.tables['splits'])} splits"
-    st.html(f'<div class="hl-gain">{scores}<span class="hl-caption">{measure}</span></div>{escape(found.sentence)}')
+    metric, chance = METRICS[demo.metric], " The gain could be chance." if unsure else ""
+    st.html(f'<div class="hl-gain">{scores}</div><b>{chance}</b> {escape(found.sentence)}')
     show.reading(found.answers, "answers")
+    text.caption(f"The three scores are the {metric.name.lower()}. {metric.meaning}")
 
 
 def show_links(method: str) -> None:

@@ -3,7 +3,6 @@
 import { percent, scale, svg, text } from "./dom.js";
 
 const WIDTH = 400, HEIGHT = 118, LEFT = 40, RIGHT = 310, LOW = 84, HIGH = 10;
-const number = value => `${+value.toFixed(2)}`;
 
 function stagesOf(film, frames) {
   return [...new Set(frames.map(frame => film.views[frame.view]))].filter(view => view && view.step !== null);
@@ -17,6 +16,7 @@ export function curve(film, place) {
   const bottom = Math.min(top - 0.2, Math.floor(10 * Math.min(...scores)) / 10);
   const first = all[0]?.step ?? 0, last = all.at(-1)?.step ?? 0, now = reached.at(-1);
   const x = scale(first, last, LEFT + 6, RIGHT), y = scale(bottom, top, LOW, HIGH);
+  const number = all.every(view => Number.isInteger(view.step)) ? String : percent;
   const apart = now && Math.abs(y(now.score) - y(plain)) < 14 ? (now.score >= plain ? 7 : -7) : 0;
   return svg("svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": `${film.metric} by ${film.stepName}` },
     svg("path", { class: "rule", d: `M${LEFT} ${HIGH - 4}V${LOW + 4}H${RIGHT + 4}` }),

@@ -25,7 +25,7 @@ function columns({ counts, slots, most, tones, names, axis }, width) {
 
 function bars({ names, values, kept }, width, film, before) {
   const left = Math.min(0.55 * width, 14 + 6.6 * Math.max(...names.map(name => name.length)));
-  const x = scale(0, Math.max(...values, 1e-9), left, width - 40), height = Math.min(40, (HEIGHT - 16) / names.length);
+  const x = scale(0, Math.max(...values, film.axes[0] ? 0.2 : 1e-9), left, width - 40), height = Math.min(40, (HEIGHT - 16) / names.length);
   const y = place => `translate(0, ${8 + place * height}px)`;
   return names.map((name, place) => {
     const bar = svg("g", { class: kept[place] ? "" : "dropped", style: `transform: ${y(place)}` },
@@ -41,13 +41,17 @@ function bars({ names, values, kept }, width, film, before) {
 function members({ accuracy, diversity, chosen, shown, merit }, width, film) {
   const [left, right, low, high] = [52, width - 18, HEIGHT - 36, 34];
   const range = values => [Math.min(...values), Math.max(...values)];
-  const x = scale(...range(diversity), left, right), y = scale(...range(accuracy), low, high);
+  // The axes are never narrow, so that models that are alike look alike.
+  const across = range([...diversity, 0.2, 0.55]), up = range([...accuracy, 0.3, 1]);
+  const x = scale(...across, left, right), y = scale(...up, low, high);
+  const within = (values, place) => scale(0, 1, ...range(values).map(place));
   return [
     svg("path", { class: "rule", d: `M${left - 10} ${high - 8}V${low + 10}H${right + 8}` }),
-    ...range(accuracy).map(value => text(left - 14, y(value) + 4, percent(value), END)),
+    ...up.map(value => text(left - 14, y(value) + 4, percent(value), END)),
     text(-(low + high) / 2, 20, "accuracy →", { ...MIDDLE, transform: "rotate(-90)" }),
     text((left + right) / 2, HEIGHT - 7, "diversity: errs where others do not →", MIDDLE),
-    merit && svg("path", { class: "cut", d: contour(valuesOf(merit), film.grid, 0.5, scale(0, 1, left, right), scale(0, 1, low, high)) }),
+    merit && svg("path", { class: "cut", d: contour(valuesOf(merit), film.grid, 0.5, within(diversity, x), within(accuracy, y)) }),
+    merit && [svg("path", { class: "cut", d: `M${width - 175} 13h18` }), text(width - 152, 17, "the cut")],
     chosen.length > 0 && [svg("circle", { cx: width - 70, cy: 13, r: 6, class: "chosen" }), text(width - 58, 17, "chosen")],
     ...accuracy.map((value, number) => svg("circle", {
       cx: x(diversity[number]), cy: y(value), r: chosen.includes(number) ? 6 : 4,
@@ -61,7 +65,7 @@ const CELLS = { ".": "gap", 0: "no", 1: "yes", n: "no filled", y: "yes filled", 
 
 function grid({ names, columns: labels, breaks }, width) {
   const x = scale(0, labels.length, 6, width - 2), y = scale(0, labels[0].length, 34, HEIGHT - 24), wide = x(1) - x(0) - 4;
-  const key = [["yes", "yes"], ["no", "no"], ["gap", "gap"]];
+  const key = [["yes", "yes"], ["no", "no"], ["gap", "gap"], ["yes filled", "filled"]];
   return [
     ...labels.flatMap((cells, column) => [
       ...names[column].split(/ (.*)/, 2).map((word, line) =>
@@ -71,7 +75,7 @@ function grid({ names, columns: labels, breaks }, width) {
         && svg("path", { class: "wrong", d: cross(2), transform: `translate(${x(column) + wide * (0.2 + 0.2 * (row % 4))} ${y(row + 0.5)})` })),
     ]),
     svg("path", { class: "rule", d: breaks.map(row => `M2 ${y(row)}H${width - 2}`).join("") }),
-    ...key.flatMap(([kind, name], number) => [box(8 + 52 * number, HEIGHT - 16, 11, 11, `key ${kind}`), text(23 + 52 * number, HEIGHT - 6, name)]),
+    ...key.flatMap(([kind, name], number) => [box(7 + 45 * number, HEIGHT - 16, 11, 11, `key ${kind}`), text(21 + 45 * number, HEIGHT - 6, name)]),
   ];
 }
 

@@ -11,13 +11,17 @@ const STROKE = "M-8 3L8-3";
 
 export function legend(film, frame) {
   const shaded = film.views[film.plain].region;
+  const mislabelled = [film.known, frame.labels ?? ""].some(labels =>
+    [...labels].some((label, row) => +label + +film.truth[row] === 1));
   return [
     entry(`known: ${short(film.names[0], 28)}`, "points", ["known no", shape("0", 6)]),
     entry(`known: ${short(film.names[1], 28)}`, "points", ["known yes", shape("1", 6)]),
     entry("label hidden", "points", ...both("hidden", 3.6)),
     frame.instances && entry(`one ${film.unit}, with its cells`, "bag none", ["outline", shape("0", 7)]),
-    frame.labels && entry("labelled by the method", "points", ...both("given", 4.2)),
-    entry("wrong", "points", ["wrong", cross(4)]),
+    frame.labels && entry("self-labelled", "points", ...both("given", 4.2)),
+    entry("called wrongly", "points", ["missed", shape("0", 5)]),
+    mislabelled && entry("wrong label", "points", ["wrong", cross(4)]),
+    film.trueRegion && entry("true border", "truth", ["", STROKE]),
     frame.groups.length > 0 && entry("cluster", "groups", ["none", "M-3-2H3V2H-3Z"]),
     shaded && film.band && entry(film.bandName, "border", ["band", STROKE]),
     shaded && frame.borders.length > 0 && entry(frame.borders_name, "borders", ["", STROKE]),

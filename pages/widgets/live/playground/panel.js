@@ -6,7 +6,7 @@ import { contour, hull, shade, valuesOf } from "./regions.js";
 const WIDTH = 400, HEIGHT = 300, REACH = 18, GLIDE_MS = 450;
 const x = scale(0, 1, 0, WIDTH), y = scale(0, 1, HEIGHT, 0);
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-const LAYERS = ["groups", "borders", "border", "links", "bags", "points", "marks", "words", "cursor"];
+const LAYERS = ["groups", "borders", "truth", "border", "links", "bags", "points", "marks", "words", "cursor"];
 const place = ([across, up]) => [x(across), y(up)];
 const at = point => `translate(${point})`;
 
@@ -17,6 +17,7 @@ export class Panel {
     this.layers = Object.fromEntries(LAYERS.map(layer => [layer, svg("g", { class: layer })]));
     this.title = html("h3");
     this.score = html("b", { class: "score" });
+    this.scoreName = html("small");
     this.canvas = html("canvas");
     this.tip = html("div", { class: "tip", role: "status" });
     this.picture = svg("svg", {
@@ -27,7 +28,7 @@ export class Panel {
       onclick: event => this.under(event) >= 0 && pick(this.under(event), event.shiftKey),
       onkeydown: event => this.press(event),
     }, Object.values(this.layers));
-    this.element = html("section", { class: `panel ${name}` }, html("header", {}, this.title, this.score),
+    this.element = html("section", { class: `panel ${name}` }, html("header", {}, this.title, this.score, this.scoreName),
       html("div", { class: "plane" }, this.canvas, this.picture, this.tip));
   }
 
@@ -36,6 +37,7 @@ export class Panel {
     if (film !== this.film) this.settle(film);
     this.title.textContent = title;
     this.score.textContent = view ? percent(view.score) : "";
+    this.scoreName.textContent = view ? film.scoreName : "";
     this.score.title = film.metric;
     this.picture.setAttribute("aria-label", `${title}. Arrow keys visit the ${film.unit}s.`);
     this.element.classList.toggle("open", Boolean(frame.instances));
@@ -57,6 +59,7 @@ export class Panel {
   settle(film) {
     this.film = film;
     this.spots = film.places.map(place);
+    this.layers.truth.replaceChildren(svg("path", { d: film.trueRegion ? contour(valuesOf(film.trueRegion), film.grid, 0.5, x, y) : "" }));
     const cells = film.places.map(() => []);
     film.instances?.forEach((instance, number) => cells[film.bags[number]].push(place(instance)));
     // A bag is drawn around its own point, so that shrinking it gathers its cells there.
@@ -82,7 +85,8 @@ export class Panel {
       }));
       const held = role !== "hidden" ? label : tested[row] === "1" && view ? view.called[row] : ".";
       if (held !== "." && truth[row] !== "." && held !== truth[row]) {
-        crosses.push(svg("path", { class: role === "hidden" ? "missed" : "wrong", d: cross(size + 0.4), transform }));
+        const look = role === "hidden" ? { class: "missed", d: shape("0", size + 1.6) } : { class: "wrong", d: cross(size + 0.4) };
+        crosses.push(svg("path", { ...look, transform }));
       }
     });
     this.layers.points.replaceChildren(...Object.values(drawn).flat(), ...crosses);
