@@ -150,15 +150,18 @@ def test_a_label_is_judged_by_its_company_and_that_can_be_overruled(cells, roles
     assert labels_of(data) == meant * (len(IDS) // len(meant))
 
 
-def test_rows_of_types_and_flags_under_the_header_are_no_samples():
+@pytest.mark.parametrize("types", [["s", "d", *"c" * 12], ["string", "discrete", *["continuous"] * 12]])
+def test_rows_of_types_and_flags_under_the_header_are_no_samples(types):
     rows = table()
-    check(opened([rows[0], ["s", "d", *"c" * 12], ["meta", "class", *[""] * 12], *rows[1:]]))
+    check(opened([rows[0], types, ["meta", "class", *[""] * 12], *rows[1:]]))
 
 
 @pytest.mark.parametrize("order", [("label", "age"), ("age", "label")])
 def test_facts_over_the_samples_names_are_neither_names_nor_features(order):
     facts = {"label": KNOWN, "age": [40 + n * 7 % 23 for n in range(24)]}
     check(opened([*([name, *facts[name]] for name in order), *matrix(corner="sample_id")]), labels=KNOWN)
+    numbers = [str(1023 + n) for n in range(24)]
+    check(opened([["label", *KNOWN], ["age", *facts["age"]], *matrix(numbers, corner="id")]), numbers, KNOWN)
 
 
 def test_clinical_scores_beside_an_assay_are_no_features():

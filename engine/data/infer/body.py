@@ -61,6 +61,14 @@ def _foot(body: Sequence[Row], wide: bool) -> int:
     return end - (end > 4 and _is_unnamed_total(body[:end]))
 
 
+def _flags_under_types(rows: Sequence[Row]) -> bool:
+    """Whether the second of three rows goes on from a row of types: it has no number, above a row of measurements."""
+    numbers = [sum(map(is_number, row.record.split(GAP)[:20])) for row in rows]
+    return (
+        len(rows) == 3 and declares_types(rows[0]) and not numbers[1] and numbers[2] > max(2, min(rows[2].size, 20) / 2)
+    )
+
+
 def extra_lines(header: Row | None, body: Sequence[Row]) -> Iterator[int]:
     """Comments, rows of types, repeated headers, footnotes, totals and stray cells beside the table."""
     sizes = Counter(row.size for row in body[:200] if not is_comment(row)).most_common(1)
@@ -68,6 +76,8 @@ def extra_lines(header: Row | None, body: Sequence[Row]) -> Iterator[int]:
     beside = GAP * (header.used if header else max((row.used for row in body[:-1]), default=1))
     data = [row for row in body if not row.record.startswith(beside)]
     yield from {row.line for row in body} - {row.line for row in data}
+    if header and _flags_under_types(data[:3]):
+        yield data[1].line
     end = _foot(data, wide)
     for index, row in enumerate(data):
         comment = is_comment(row) and not row.record.startswith("#N/A") and row.used <= 1 + wide

@@ -165,7 +165,8 @@ def under_facts_on_the_samples(rows: Sequence[Row], known: Container[str]) -> Ev
         return None
     for at, row in enumerate(rows[1 : min(MOST_FACTS, len(rows) - 1)], 1):
         names = _edges(row)[1:]
-        if len(names) > 2 and all(map(is_text, names)) and _is_clear_header(rows[at:], known):
+        numbered = repeats and names_rows(row.first) and len(set(names)) == len(names)
+        if len(names) > 2 and (numbered or all(map(is_text, names))) and _is_clear_header(rows[at:], known):
             return Evidence(row.line, STRONG)
     return Evidence(rows[1].line, STRONG) if repeats and _is_clear_header(rows[1:], known) else None
 
