@@ -203,16 +203,17 @@ LESSONS = {
     "consensus": Lesson(
         nickname="Average five views",
         helps=Demo(
-            "sim-rings",
-            _few(5),
-            "The unlabelled cells show the shape of each type. Models that follow it outvote those that cannot.",
-            draw=8,
+            "sim-few-genes",
+            _few(3),
+            "Six labels cannot tell which two of twelve genes matter. The unlabelled tumours can: those two vary "
+            "together.",
+            draw=9,
         ),
         fails=Demo(
-            "sim-streaks",
-            _few(2),
-            "Here cells differ far more in size than in type. Most models follow that stronger pattern, "
-            "and outvote the one that does not.",
+            "sim-clumps",
+            _few(3),
+            "Here the data's main pattern is three batches, not two cell types. The models that follow it are misled.",
+            true_border=True,
             draw=1,
         ),
         real=Demo(

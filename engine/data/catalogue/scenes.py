@@ -57,13 +57,6 @@ def islands(rng: Generator, noise: float, count: int = POINTS) -> Drawn:
     return centres + rng.normal(0, 0.11 * noise, (count, 2)), (column > 1).astype(int)
 
 
-def streaks(rng: Generator, noise: float, count: int = POINTS) -> Drawn:
-    """Two long clouds side by side, as when both markers rise with a cell's size."""
-    y = _halves(count)
-    size = rng.uniform(-1, 1, (count, 1))
-    return size + y[:, None] * [-0.3, 0.3] + rng.normal(0, 0.09 * noise, (count, 2)), y
-
-
 def _patients(shape: Callable[[Generator, float, int], Drawn], spread: float) -> Callable[[Generator, float], Drawn]:
     """Each point of `shape` becomes a patient, whose cells lie around it."""
 
@@ -140,7 +133,6 @@ SCENES = {
     "sim-crescents": Scene("two cell types in crescents", crescents),
     "sim-rings": Scene("one cell type around another", rings),
     "sim-clumps": Scene("batches that mix two cell types", split_clumps),
-    "sim-streaks": Scene("two cell types in long streaks", streaks),
     "sim-patients": Scene("patients in two rings", _patients(rings, 0.6), **_PATIENTS),
     "sim-islands": Scene("patients in separate clumps", _patients(islands, 1.2), **_PATIENTS),
     "sim-few-genes": Scene("two telling genes among twelve", few_telling, **_TUMOURS),
