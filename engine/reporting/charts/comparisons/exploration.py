@@ -104,7 +104,7 @@ def curves_chart(sweep: Sweep, effects: Sequence[Effect]) -> Chart:
         axes[f"xaxis{n}"] = {
             **_ticks(parameter, 30 // min(max(len(parameter.words), 1), 5), 4),
             **{"domain": [left, left + 0.47], "anchor": f"y{n}", "range": [-0.5, len(parameter.options) - 0.5]},
-            **{"tickfont": {"size": 11}, "tickangle": 0, "showgrid": False, "showline": True, "fixedrange": True},
+            **{"tickfont": {"size": 11}, "showgrid": False, "showline": True, "fixedrange": True},
         }
         domain = [max(top - PANEL / height, 0), top]
         axes[f"yaxis{n}"] = {**scale, "domain": domain, "anchor": f"x{n}", "showticklabels": not column}
