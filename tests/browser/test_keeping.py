@@ -39,7 +39,7 @@ def test_a_saved_run_opens_in_a_new_session_and_its_report_draws_offline(open_pa
     page.get_by_role("link", name="Run").first.click()
     page.get_by_role("tab", name="Features").click()
     expect(page.locator(".st-key-chart-stability .point").first).to_be_attached()
-    assert "'=2+2\t" in download(page, "For GSEA", tmp_path).read_text()
+    assert "'=2+2," in download(page, "Whole ranking", tmp_path).read_text()
     page.get_by_role("tab", name="Save and share").click()
     settle(page)
     report, without = (download(page, button, tmp_path) for button in ("Report", "Run file"))
