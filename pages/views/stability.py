@@ -49,10 +49,10 @@ def show_stability(result: Result) -> None:
     left, right = st.columns(2, gap="medium")
     if found.finding != "untested":
         with left:
-            show.chart(frequency_chart(found, data), on_click=FEATURE if data else None)
+            show.chart(frequency_chart(found, data), on_click=FEATURE if data else None, about=show.about(result))
     with left if found.finding == "untested" else right:
         if data:
-            show.chart(profile_chart(result, data, k), on_click=FEATURE)
+            show.chart(profile_chart(result, data, k), on_click=FEATURE, about=show.about(result))
         else:
             text.caption("The heat map of these features needs the run's data. Open it on the Data page.")
     if (feature := FEATURE.take()) is not None and data:

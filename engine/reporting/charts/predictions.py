@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.colors import qualitative
 
-from .style import BLUE, GREEN, GREY, ORANGE, PALETTE, Chart, faint, figure, literal
+from .style import BLUE, GREEN, GREY, ORANGE, PALETTE, SCREEN_ONLY, Chart, faint, figure, literal
 
 MOST_DRAWN = 20_000
 MOST_SVG = 1_500  # more points are drawn with WebGL
@@ -56,7 +56,7 @@ def map_chart(
         "xaxis": hidden,
         "yaxis": hidden,
         "dragmode": "lasso",
-        "annotations": numbers,
+        "annotations": [{**number, "name": SCREEN_ONLY} for number in numbers],
         "legend": legend,
     }
     caption = f"Similar samples lie together ({name}); the distances between groups mean little."

@@ -7,6 +7,7 @@ import streamlit as st
 
 from engine.errors import plain
 from engine.findings.classes import with_confusions
+from engine.methods import method_named
 from engine.prediction.candidates import COVERAGE
 from engine.prediction.predict import Prediction
 from engine.prediction.table import status_counts
@@ -14,7 +15,7 @@ from engine.reporting.charts.findings.classes import recall_chart
 from engine.reporting.charts.trust import reliability_chart
 
 from ...session import address
-from ...session.state import session
+from ...session.state import session, title_of
 from ...widgets import controls, show, text
 from .. import cards
 from ..keep import coverage
@@ -129,12 +130,13 @@ def show_trust(found: Prediction) -> None:
     text.notice(found.expect)
     if session().edits and not found.training.new:
         text.caption("Suggested samples are the hard ones: they can lower this score while the answers improve.")
+    about = f"{method_named(found.training.experiment.method).name} on {title_of(found.training.given)}"
     if len(recall := with_confusions(found.recall, found.confusions)):
-        show.chart(recall_chart(recall))
+        show.chart(recall_chart(recall), about=about)
     with st.expander("What confidence means"):
         text.caption(found.confidence_means)
         if found.calibrated:
-            show.chart(reliability_chart(found.reliability))
+            show.chart(reliability_chart(found.reliability), about=about)
 
 
 def _status_explained(found: Prediction) -> None:

@@ -90,7 +90,11 @@ def feature_map_chart(card: FeatureCard, where: Map) -> Chart:
             "showarrow": False,
             "font": {"size": 12, "color": "#1C2530", "shadow": ", ".join(["0 0 3px white"] * 5)},
         }
-        names = [{"x": x, "y": y, "text": literal(name, 16), **look} for name, x, y in centres.itertuples()]
+        (wide, tall), names = np.ptp(drawn[["x", "y"]].to_numpy(), axis=0), list[dict[str, Any]]()
+        for name, x, y in centres.sort_values("y").itertuples():
+            near = [other["y"] for other in names if abs(other["x"] - x) < 0.35 * wide]
+            clear = max([y, *(below + 0.05 * tall for below in near)])  # of its neighbours' names
+            names.append({"x": x, "y": clear, "text": literal(name, 16), **look})
         figure.update_layout(annotations=names)
     caption = f"Similar samples lie together ({where.name})."
     if len(drawn) < len(samples):

@@ -15,6 +15,7 @@ from ..style import BLUE, GREY, VERMILION, Chart, faint, figure, literal, named_
 
 NAMED = 4  # features on each side of the volcano
 MOST_DOTS, MOST_SETS = 3000, 12
+SHORT_BAR = {"lenmode": "pixels", "len": 140, "y": 1, "yanchor": "top"}  # the same however many rows there are
 
 
 def marker_chart(found: Markers, room: int = 36) -> Chart:
@@ -38,7 +39,7 @@ def marker_chart(found: Markers, room: int = 36) -> Chart:
             "cmin": -reach,
             "cmax": reach,
             "colorscale": [[0, BLUE], [0.5, "#DDE0E4"], [1, VERMILION]],
-            "colorbar": {"thickness": 12, "outlinewidth": 0, "title": {"text": "Effect"}},
+            "colorbar": {"thickness": 12, "outlinewidth": 0, "title": {"text": "Effect"}, **SHORT_BAR},
             "opacity": 1,
             "line": {"width": 0},
         },
@@ -54,7 +55,8 @@ def marker_chart(found: Markers, room: int = 36) -> Chart:
         },
         "yaxis": {**named_axis(classes), "range": [len(classes) - 0.5, -0.5]},
     }
-    drawn = figure([scatter], height=130 + 25 * max(len(classes), 4), **axes)
+    upright = {"below": 220 + 19 * len(features), "height": 110 + 19 * max(len(features), 6)}
+    drawn = figure([scatter], height=150 + 25 * max(len(classes), 4), meta={"upright": upright}, **axes)
     size = " A larger dot means that more of the class has the feature at all." if by_share else ""
     caption = f"Orange is higher than in the other samples and blue lower, in standard deviations.{size}"
     return Chart("markers", "What sets each class apart", drawn, dots, caption)
@@ -144,6 +146,6 @@ def enrichment_chart(found: Enrichment, name: str) -> Chart:
     ]
     axis = {**named_axis(names), "ticktext": names, "range": [len(rows) - 0.5, -0.5], "showgrid": True}
     reach = {"range": [0, 1.12 * sureness.max(initial=1)]}
-    drawn = figure([dots], "−log₁₀ q", height=75 + 42 * max(len(rows), 2), xaxis=reach, yaxis=axis)
+    drawn = figure([dots], "−log₁₀ q", height=75 + 42 * max(len(rows), 2), xaxis={**reach, "nticks": 4}, yaxis=axis)
     caption = "A larger dot holds more of the markers. Sets that rest on much the same markers are shown once."
     return Chart("pathways", f"Gene sets among the markers of {name}", drawn, rows, caption)
