@@ -196,3 +196,14 @@ def save(page, key, choice):
     with page.expect_download() as started:
         menu.get_by_role("button", name=choice, exact=True).click()
     return started.value
+
+
+def clipped(page):
+    """The words of whatever is cut off at the side, or squeezed, in the page's main part."""
+    return page.evaluate(
+        """() => [...document.querySelectorAll('[data-testid="stMain"], [data-testid="stMain"] :not(svg *)')]
+            .filter(part => part.clientWidth > 8 && !part.closest(".stDataFrame"))
+            .filter(part => part.matches(".hl-plot") ? part.clientWidth < 300
+                : part.scrollWidth > part.clientWidth + 8 && getComputedStyle(part).overflowX != "visible")
+            .map(part => part.value || part.innerText)"""
+    )

@@ -10,7 +10,7 @@ from engine import Experiment, load, run
 from engine.methods import METHODS
 from engine.reporting.charts.style import look
 
-from .driving import click_point, drawn, save, settle
+from .driving import click_point, clipped, drawn, save, settle
 
 expect = pytest.importorskip("playwright.sync_api").expect
 pytestmark = pytest.mark.browser
@@ -48,3 +48,19 @@ def test_figures_save_for_a_paper_and_a_ranked_feature_opens_its_card(open_page)
     second = result.tables["ranking"]["feature"].iloc[1]
     click_point(page, "ranking", second)
     expect(page.get_by_role("dialog").get_by_role("heading").first).to_contain_text(second)
+
+
+def test_nothing_is_clipped_in_a_small_window(page):
+    def check(address, sign):
+        page.goto(address)
+        page.locator(sign).first.wait_for()
+        for width in (1280, 900):
+            page.set_viewport_size({"width": width, "height": 720})
+            settle(page)
+            assert not clipped(page), (address, width)
+            expect(page.get_by_role("link", name="Predict").first).to_be_in_viewport()
+
+    run_page = f"/run?data=wdbc&method={METHOD.key}&missing=0.8&repeats=2"
+    check(run_page, ".hl-plot")
+    check(f"{run_page}&rivals=yes&result-tab=all-scores", ".hl-table")
+    check("/", "[role=tab]")

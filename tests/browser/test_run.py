@@ -30,11 +30,11 @@ def test_a_cold_link_runs_and_its_settings_survive_a_slider_a_page_change_and_a_
     first = expect_result(page, "wdbc", experiment)
 
     slider(page, MISSING.label).press("ArrowLeft")
-    experiment = experiment.changed({"missing": MISSING.stops[MISSING.stops.index(0.9) - 1]})
+    experiment = experiment.changed({"missing": EARLIER})
     assert verdict(expect_result(page, "wdbc", experiment)).sentence != verdict(first).sentence
 
     page.get_by_role("link", name="Guide").click()
-    expect(page.locator(".hl-hero")).to_be_visible()
+    expect(page.get_by_role("tab", name="Glossary")).to_be_visible()
     page.go_back()
     expect_result(page, "wdbc", experiment)
     expect(page).to_have_url(

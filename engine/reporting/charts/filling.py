@@ -35,9 +35,9 @@ def filling_chart(result: Result) -> Chart:
     before = np.where(cells["source"] == "known", np.char.add("Known ", answer), "Gap")
     after = np.where(cells["source"] == "guess", np.char.add("Filled ", answer), before)
 
-    right_half = cells.assign(x=cells["x"] + len(ids) + 1)
-    wrong = right_half[right_half["right"] == 0].assign(kind="Wrong")
-    marks = pd.concat([cells.assign(kind=before), right_half.assign(kind=after), wrong])
+    lower = cells.assign(y=cells["y"] + len(labels) + 1.5)
+    wrong = lower[lower["right"] == 0].assign(kind="Wrong")
+    marks = pd.concat([cells.assign(kind=before), lower.assign(kind=after), wrong])
     traces = [
         go.Scatter(
             x=subset["x"],
@@ -53,16 +53,21 @@ def filling_chart(result: Result) -> Chart:
         for kind, marker in KINDS.items()
         if len(subset := marks[marks["kind"] == kind])
     ]
-    middle = (len(ids) - 1) / 2
-    halves = {"tickvals": [middle, middle + len(ids) + 1], "ticktext": ["<b>Before</b>", "<b>After filling</b>"]}
+    places, names = np.arange(len(labels)).tolist(), named_axis(labels)["ticktext"]
+    heading = {"x": 0, "xref": "paper", "xanchor": "left", "showarrow": False}
     drawn = figure(
         traces,
-        height=max(200, 19 * len(labels) + 40),
-        xaxis={**halves, "showgrid": False, "side": "top", "range": [-0.7, 2 * len(ids) + 0.7]},
-        yaxis={**named_axis(labels), "range": [len(labels) - 0.4, -0.6]},
-        legend={"orientation": "v", "x": 1.01, "y": 1, "yanchor": "top"},
-        shapes=[
-            {"type": "line", "x0": len(ids), "x1": len(ids), "y0": 0, "y1": 1, "yref": "paper", "line_color": GREY}
+        height=17 * (2 * len(labels) + 3) + 50,
+        xaxis={"visible": False, "range": [-0.7, len(ids) - 0.3]},
+        yaxis={
+            "tickvals": [*places, *(place + len(labels) + 1.5 for place in places)],
+            "ticktext": names * 2,
+            "showgrid": False,
+            "range": [2 * len(labels) + 1.1, -1.7],
+        },
+        annotations=[
+            {**heading, "y": -1.1, "text": "<b>Before</b>"},
+            {**heading, "y": len(labels) + 0.4, "text": "<b>After filling</b>"},
         ],
     )
     counts = {"labelled": len(filled), "right": (filled["right"] == 1).sum(), "wrong": (filled["right"] == 0).sum()}
