@@ -29,7 +29,9 @@ def show_features(view: Drawn) -> None:
         level = _level(result, data) if data and result.complete else None
     chart, table = st.columns([5, 4], gap="medium")
     with chart:
-        show.chart(ranking_chart(result, data, level), on_click=FEATURE if data else None, about=show.about(result))
+        features = result.tables["ranking"]["feature"]
+        clicked = (lambda row: FEATURE(features.iloc[row])) if data else None
+        show.chart(ranking_chart(result, data, level), on_click=clicked, about=show.about(result))
     with table:
         _table(result, data)
     if result.complete:

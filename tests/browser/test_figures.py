@@ -46,7 +46,7 @@ def test_figures_save_for_a_paper_and_a_ranked_feature_opens_its_card(open_page)
     expect(page).to_have_url(re.compile("result-tab=features"))
     settle(page)
     second = result.tables["ranking"]["feature"].iloc[1]
-    click_point(page, "ranking", second)
+    click_point(page, "ranking", 1)
     expect(page.get_by_role("dialog").get_by_role("heading").first).to_contain_text(second)
 
 

@@ -196,7 +196,7 @@ def feature_names(features: pd.Series, dataset: Dataset | None) -> pd.Series:
 
 
 def ranking_chart(result: Result, dataset: Dataset | None = None, level: float | None = None) -> Chart:
-    """`level` is the `shuffled_level`, if it is known. A bar's customdata is its feature."""
+    """`level` is the `shuffled_level`, if it is known. A bar's customdata is its row in the ranking."""
     method, ranking = method_named(result.experiment.method), result.tables["ranking"]
     if level is not None:
         ranking = ranking.assign(above_shuffled=ranking["score"] > level)
@@ -209,7 +209,7 @@ def ranking_chart(result: Result, dataset: Dataset | None = None, level: float |
         orientation="h",
         error_x={"array": top["sd"], "color": GREY, "thickness": 1.5, "width": 3},
         marker={"color": [colour if level is None or score > level else faint(GREY, 0.5) for score in top["score"]]},
-        customdata=top["feature"].tolist(),
+        customdata=list(range(len(top))),
         hovertext=[literal(name) for name in names],
         hovertemplate="%{hovertext}: %{x:.3g}<extra></extra>",
     )
