@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 
-LINE, LONGEST = 88, 23  # characters: a narrow page's line, and the longest cell that stays on one
+LINE = 84  # characters, on a narrow page
 
 _GREEK = {
     letter: unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
@@ -41,15 +41,11 @@ def escaped(text: object) -> str:
 
 
 def table(caption: str, header: Sequence[str], rows: Sequence[Sequence[str]], words: int = 1) -> str:
-    """The first `words` columns hold words, and the others numbers. A line break in a heading is kept."""
-    widths = [max(len(row[column]) for row in rows) for column in range(len(header))]
-    # A column of long text wraps. Those share what the short ones leave of the line.
-    long = [width > LONGEST for width in widths]
-    left = LINE - sum(max(width, 9) + 2 for width, wraps in zip(widths, long, strict=True) if not wraps)
-    share = min(max(left / max(sum(long), 1) - 2, 12) / LINE, 0.45)
-    columns = "".join(
-        rf"p{{{share:.2f}\linewidth}}" if wraps else "l" if column < words else "r" for column, wraps in enumerate(long)
-    )
+    """The first `words` columns hold words, which wrap if need be. A line break in a heading is kept."""
+    room = [max(9, *(len(row[column]) for row in rows)) + 2 for column in range(len(header))]
+    long = [column < words and sum(room) > LINE for column in range(len(header))]
+    share = max((LINE - sum(room[words:])) / words - 2.5, 10) / LINE  # of what the numbers leave
+    columns = (rf"p{{{share:.2f}\linewidth}}" if any(long) else "l") * words + "r" * (len(header) - words)
     heads = [r"\shortstack{" + r"\\".join(map(escaped, title.split("\n"))) + "}" for title in header]
     body = [
         " & ".join(r"\raggedright " * wraps + escaped(cell) for cell, wraps in zip(row, long, strict=True))

@@ -209,7 +209,8 @@ def sweep_latex(sweep: Sweep) -> str:
             "effect exceeds both the scatter between combinations and the sampling error of the test."
         )
         best = f"The best settings of {subject}. They were picked by these scores, which are thus optimistic. {how}"
-        return "\n".join([*_latex(shares, importance_rows(sweep)), *_latex(best, best_rows(sweep))])
+        rows = best_rows(sweep)
+        return "\n".join([*_latex(shares, importance_rows(sweep)), *_latex(best, rows, rows.shape[1])])
     star = " * Cannot be told from the best." if sweep.like_best else ""
     caption = f"{subject}. {how} Differences are paired with the best plain baseline.{star}"
     return "\n".join(_latex(caption, _point_rows(sweep, sweep.points), len(sweep.vary)))

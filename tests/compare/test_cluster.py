@@ -102,7 +102,7 @@ def test_the_numbers_are_the_same_when_a_worker_is_stopped_midway(running, tmp_p
     data, vary, task = blobs(), {"rounds": range(8)}, RunCall
     expected = sweep(data, QUICK, vary, jobs=1)
 
-    def held_from_the_third(dataset, experiment, **rest):
+    def held_from_the_third(dataset, experiment, *rest):
         return (
             Held(dataset, experiment, folder=tmp_path)
             if experiment.values["rounds"] >= 2
