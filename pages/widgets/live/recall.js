@@ -41,9 +41,10 @@ function recall(slider, results) {
   if (found) undo = [showVerdict(found.verdict), ...Object.entries(found.figures).map((pair) => preview(...pair))];
 }
 
-function released() {
+function released({ target }) {
+  if (!held && !target.closest?.("button, input, label, [role=option]")) return;
   const [slider, results] = [held, earlier];
-  earlier = []; // any click may change a setting, and the list then holds no longer
+  earlier = []; // any control may change a setting, and the list then holds no longer
   watcher?.disconnect();
   if (!slider || !results.length) return;
   recall(slider, results);
