@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
+from .copies import row_hashes
 from .distances import directions
 from .neighbours import neighbours
 
@@ -18,21 +19,28 @@ class Surroundings:
 
     centre: np.ndarray
     rows: np.ndarray  # the cloud's directions
-    averaged: np.ndarray  # those, after one step
+    hashes: np.ndarray  # of its rows as given, which need no second search
+    near: np.ndarray  # each one's nearest
+    averaged: np.ndarray  # the directions, after one step
 
     @classmethod
     def of(cls, X: np.ndarray) -> Self:
         centre = X.mean(axis=0)
         rows = directions(X, centre).astype(np.float32)
-        return cls(centre, rows, _mean_over_nearest(rows, rows) @ rows)
+        near = neighbours(rows, rows, NEIGHBOURS)[0]
+        return cls(centre, rows, row_hashes(X), near, _means(rows, near))
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
-        rows = directions(X, self.centre).astype(np.float32)
-        return np.hstack([rows, _mean_over_nearest(rows, self.rows) @ self.averaged])
+        rows, hashes = directions(X, self.centre).astype(np.float32), row_hashes(X)
+        order = np.argsort(self.hashes, kind="stable")
+        twins = order.take(np.searchsorted(self.hashes[order], hashes), mode="clip")
+        near, new = self.near[twins], self.hashes[twins] != hashes
+        if new.any():
+            near[new] = neighbours(rows[new], self.rows, NEIGHBOURS)[0]
+        return np.hstack([rows, _means(self.averaged, near)])
 
 
-def _mean_over_nearest(A: np.ndarray, B: np.ndarray) -> csr_array:
-    near = neighbours(A, B, NEIGHBOURS)[0]
+def _means(rows: np.ndarray, near: np.ndarray) -> np.ndarray:
     k = near.shape[1]
     shares = np.full(near.size, 1 / k, np.float32)
-    return csr_array((shares, near.flatten(), np.arange(0, near.size + 1, k)), shape=(len(A), len(B)))
+    return csr_array((shares, near.flatten(), np.arange(0, near.size + 1, k)), shape=(len(near), len(rows))) @ rows
