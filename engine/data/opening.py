@@ -44,7 +44,7 @@ def _corner_of_rows(file: str, rows: Sequence[Row], also: Container[int] = (), t
 def corner_of(table: Table) -> Corner:
     places = _shown(len(table.names), SHOWN_COLUMNS, np.flatnonzero(table.textual).tolist())
     top, worded = table.numbers[:SHOWN_ROWS][:, places], table.words[:SHOWN_ROWS].any()
-    rows = [picked(table.row(i), places) if worded else as_text(values) for i, values in enumerate(top)]
+    rows = [picked(table.row(i), places) if worded else as_text(values, 7) for i, values in enumerate(top)]
     names = picked(unique(table.names), places)
     row_names = {line: f"row {line - 1}" for line in range(2, len(rows) + 2)}
     return Corner(
@@ -196,7 +196,8 @@ def contents_of(files: Recognised, receipt: Receipt, proteins_known: Container[s
         if isinstance(found, Layers):
             found = _one_layer(found, receipt, like)
         table = tabulated(found, receipt, known) if isinstance(found, Grid) else found
-        table = replace(table, names=_called(table.names), sheets=[upright(sheet, table) for sheet in table.sheets])
+        table = table if all(table.names) else replace(table, names=_called(table.names))
+        table.sheets = [upright(sheet, table) for sheet in table.sheets]
         receipt.corner = receipt.corner or corner_of(table)
         for role in ("layer", "object"):
             if receipt.roles.get(role) and role not in receipt.choices:

@@ -83,10 +83,11 @@ def _control(name: str, reading: Reading) -> None:
         )
 
 
-def _buttons(reading: Reading, role: str, answers: Mapping[str, Any], plain_words: bool = True) -> None:
+def _buttons(reading: Reading, role: str, answers: Mapping[str, Any]) -> None:
     for number, (label, value) in enumerate(answers.items()):
         key = f"answer-{role}-{number}-{reading.tag}"
-        st.button(label if plain_words else text.code(label), key, on_click=_set, args=(reading, role, value))
+        words = f"Predict {text.code(label)}" if role == "target" and value else label  # those are the user's words
+        st.button(words, key, on_click=_set, args=(reading, role, value))
 
 
 def problem(reading: Reading) -> None:
@@ -95,7 +96,7 @@ def problem(reading: Reading) -> None:
     text.notice(reading.problem, "warning" if question else "error")
     if question:
         with st.container(horizontal=True):
-            _buttons(reading, question.role, question.answers, question.role != "target")
+            _buttons(reading, question.role, question.answers)
 
 
 def checks(reading: Reading) -> None:

@@ -36,8 +36,8 @@ def squared(file: str, header: Row | None, body: list[Row], receipt: Receipt) ->
     tally = Counter(sizes)
     names = header.cells(header.size) if header else []
     usual = max(tally, key=lambda size: (tally[size], size == len(names), size))
-    typical = [row.used for row in body if row.size == usual]
-    width = max(typical)
+    typical = [row for row, size in zip(body, sizes, strict=True) if size == usual]
+    width = usual if any(row.used == usual for row in typical) else max(row.used for row in typical)
     if header:
         named = header.used
         firsts = {row.first for row in body}

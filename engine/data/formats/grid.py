@@ -1,5 +1,6 @@
 """Rows of cells, as text files and workbooks hold them before anyone knows where their table is."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -25,7 +26,7 @@ class Row(NamedTuple):
 
     @property
     def first(self) -> str:
-        return self.record.partition(GAP)[0].strip()
+        return self.record[: self.record.find(GAP) % (len(self.record) + 1)].strip()  # without copying the rest
 
     @property
     def size(self) -> int:
@@ -59,6 +60,7 @@ def spread(items: Sequence[T], about: int) -> Sequence[T]:
 class _Cells:
     records: Sequence[str]
     width: int
+    first_columns: dict[int, list[str]] = field(default_factory=dict)  # many rules look at these
 
     @cached_property
     def every(self) -> pa.Array:
@@ -68,9 +70,15 @@ class _Cells:
         return [tidy(cell) for cell in self.records[i].split(GAP)]
 
     def column(self, j: int) -> list[str]:
+        if j < 6 and j not in self.first_columns:
+            self.first_columns[j] = self._column(j)
+        return list(self.first_columns.get(j) or self._column(j))
+
+    def _column(self, j: int) -> list[str]:
         after = self.width - j
         if j < 64:  # near an edge, where IDs and labels are, there is no need to split the whole table
-            cells = [record.split(GAP, j + 1)[j] for record in self.records]
+            matches = map(re.compile(f"(?:[^{GAP}]*{GAP}){{{j}}}([^{GAP}]*)").match, self.records)
+            cells = [found[1] if found else "" for found in matches]
         elif after < 64:
             cells = [record.rsplit(GAP, after)[1] for record in self.records]
         else:

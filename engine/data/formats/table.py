@@ -1,6 +1,7 @@
 """What every reader returns: named columns of numbers and text, with no roles yet."""
 
 from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
@@ -88,7 +89,9 @@ class Table:
         return [self.names[j] for j in np.flatnonzero(self.textual)]
 
     def hinted(self, **hints: Any) -> "Table":
-        return replace(self, hints=replace(self.hints, **hints))
+        table = copy(self)  # with what is worked out already
+        table.hints = replace(self.hints, **hints)
+        return table
 
     def cells(self, name: str) -> list[str]:
         return self.about.get(name) or self.derived.get(name) or self.column(self.positions[name])
@@ -153,8 +156,8 @@ def as_slice(places: list[int]) -> slice | list[int]:
     return slice(places[0], places[-1] + 1) if places and places[-1] - places[0] < len(places) else places
 
 
-def as_text(values: np.ndarray) -> list[str]:
-    return ["" if value != value else f"{value:.15g}" for value in values.tolist()]
+def as_text(values: np.ndarray, digits: int = 15) -> list[str]:
+    return ["" if value != value else f"{value:.{digits}g}" for value in values.tolist()]
 
 
 def matrix_table(

@@ -9,7 +9,7 @@ import numpy as np
 
 from .. import headings
 from ..formats.grid import Row, spread, table_of
-from ..formats.table import Table, picked
+from ..formats.table import Table, as_slice, picked
 from ..names import unique, words_of
 from ..numbers import GAP
 from ..receipt import count, some
@@ -58,10 +58,11 @@ class Sides:
 
 def word_rows(table: Table) -> np.ndarray:
     """The rows with words where the other rows have numbers."""
-    numeric = np.flatnonzero(~table.textual)[:LOOKED_AT]
-    words = table.words[:, numeric]
-    numbers = ~np.isnan(table.numbers[:, numeric]) & ~words
-    return np.flatnonzero(words.sum(axis=1) > np.maximum(numbers.sum(axis=1), 1))
+    numeric = as_slice(np.flatnonzero(~table.textual)[:LOOKED_AT].tolist())
+    rows = np.flatnonzero(table.words[:, numeric].any(axis=1))
+    words = table.words[:, numeric][rows]
+    numbers = ~np.isnan(table.numbers[:, numeric][rows]) & ~words
+    return rows[words.sum(axis=1) > np.maximum(numbers.sum(axis=1), 1)]
 
 
 def the_users_roles(sides: Sides) -> Evidence | None:
