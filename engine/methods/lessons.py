@@ -48,7 +48,7 @@ _SML_SVM = _few(5, preset="paper", gamma=10.0, rounds=15, candidates=0.2, accept
 _SSRVM = _few(8, preset="paper", gamma=10.0, rounds=8, batch=0.1, tau=0.7, preference=0.25)
 _MSEMIL = _few(4, preset="paper", subspaces=10, bootstraps=3, neighbours=4)
 _DAWHA = _few(20, gene_share=0.15, members=40, voters=5, epsilon=0.25, slack=1.0)
-_WFSAM: dict[str, Value] = {"preset": "paper", "missing": 0.6}
+_WFSAM: dict[str, Value] = {"preset": "paper", "missing": 0.6, "preference": 0.1}
 
 LESSONS = {
     "sml-svm": Lesson(
