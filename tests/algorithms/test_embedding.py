@@ -131,3 +131,9 @@ def test_any_small_table_gives_finite_coordinates(rows, columns, levels, seed):
 def test_an_outlier_keeps_its_neighbours():
     points = np.append(np.random.default_rng(0).normal(size=30) * 1e-3, 50)[:, None]
     np.testing.assert_allclose(Graph.of(points, 4).averaging().sum(axis=1), 1)
+
+
+def test_sparse_log_cpm_gives_the_embedding_of_its_counts():
+    X = cells().X
+    logged = np.log2(1 + 1e6 * X / X.sum(axis=1, keepdims=True))
+    np.testing.assert_allclose(embed(sparse.csr_array(logged)).points, embed(sparse.csr_array(X)).points, atol=0.01)

@@ -42,6 +42,8 @@ class Components:
         notes = []
         if self.genes.counts:
             notes.append("The values look like raw counts, so components were made from log(1 + counts per 10,000).")
+        if self.genes.per_million:
+            notes.append("Components were made from counts per 10,000, which suits single cells better than log-CPM.")
         if self.axes is not None and rows > MOST_ROWS:
             notes.append(f"Variable genes and principal axes were found on a random sample of {MOST_ROWS:,} rows.")
         return notes

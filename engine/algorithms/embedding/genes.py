@@ -35,6 +35,15 @@ def looks_like_counts(X: Table) -> bool:
     return bool(values.max() >= 10 * median and raised >= min(X.shape[1] / 40, 50))
 
 
+def is_sparse_log_cpm(X: Table) -> bool:
+    """Single cells as log2(1 + counts per million), where one read among a thousand leaps from 0 to 10."""
+    if not sparse.issparse(X):
+        return False
+    first = X[:200].astype(float)
+    first.data = np.exp2(np.minimum(first.data, 30)) - 1
+    return bool(abs(np.median(first.sum(axis=1)) / 1e6 - 1) < 0.01)
+
+
 @dataclass(frozen=True)
 class Genes:
     """weight · clip((x - mean) / sd) for the kept columns, where counts first become log(1 + counts per 10,000)."""
@@ -44,16 +53,17 @@ class Genes:
     mean: np.ndarray
     sd: np.ndarray
     weights: np.ndarray
+    per_million: bool = False  # such values are brought to that same scale
 
     @classmethod
     def fit(cls, X: Table) -> Self:
-        counts = looks_like_counts(X)
-        mean, sd = _moments(normalised(X[block], counts) for block in _row_blocks(X))
+        counts, per_million = looks_like_counts(X), is_sparse_log_cpm(X)
+        mean, sd = _moments(_rescaled(normalised(X[block], counts), per_million) for block in _row_blocks(X))
         varies = sd > 1e-9 * np.abs(mean)
         stored = X.nnz if sparse.issparse(X) else np.count_nonzero(X)
         columns = _most_variable(mean, np.where(varies, sd, 0), mostly_zero=stored < X.shape[0] * X.shape[1] / 2)
         mean, sd, varies = mean[columns], sd[columns], varies[columns]
-        return cls(counts, columns, mean, np.where(varies, sd, np.inf), _weights(sd, varies))
+        return cls(counts, columns, mean, np.where(varies, sd, np.inf), _weights(sd, varies), per_million)
 
     def __call__(self, X: Table) -> np.ndarray:
         return np.vstack(list(self.by_block(X)))
@@ -61,7 +71,7 @@ class Genes:
     def by_block(self, X: Table) -> Iterator[np.ndarray]:
         for block in blocks(X.shape[0], len(self.columns)):
             progress.step()
-            kept = normalised(X[block], self.counts, self.columns)
+            kept = _rescaled(normalised(X[block], self.counts, self.columns), self.per_million)
             Z = (kept.toarray() if sparse.issparse(kept) else kept) - self.mean
             Z /= self.sd
             np.clip(Z, -CLIP, CLIP, out=Z)
@@ -103,6 +113,16 @@ def normalised(X: Table, counts: bool, columns: np.ndarray | None = None) -> Tab
         return np.log1p(np.maximum(kept, 0) * factors[:, None])
     values = np.maximum(kept.data, 0) * np.repeat(factors, np.diff(kept.indptr))
     return sparse.csr_array((np.log1p(values, out=values), kept.indices, kept.indptr), kept.shape)
+
+
+def _rescaled(X: Table, per_million: bool) -> Table:
+    """log2(1 + counts per million) as log(1 + counts per 10,000)."""
+    if not per_million:
+        return X
+    X = sparse.csr_array(X)
+    return sparse.csr_array(
+        (np.log1p((np.exp2(np.minimum(X.data, 30)) - 1) * (DEPTH / 1e6)), X.indices, X.indptr), X.shape
+    )
 
 
 def _row_totals(X: Table) -> np.ndarray:
