@@ -9,7 +9,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit
-from sklearn.utils import Tags
 
 from .. import progress
 from ..algorithms import elm, relieff
@@ -20,6 +19,8 @@ from .base import Estimator, Size, Stages, class_numbers, last
 from .method import Guide, Method, Search
 from .parameters import LOG_STOPS, SHARES, gamma_setting, gamma_unit_setting, scaling_parameter, setting
 from .steps import Member, Step
+
+FEW_GENES = 10
 
 
 def selective_ensemble(X: np.ndarray, y: np.ndarray, settings: "Dawha", seed: int) -> Iterator[Step]:
@@ -32,7 +33,7 @@ def selective_ensemble(X: np.ndarray, y: np.ndarray, settings: "Dawha", seed: in
 
     # 2. Fit n kernel ELMs on bootstrap samples: f(x) = k(x)ᵀ(K + I/C)⁻¹T.
     X, y = X[np.ix_(known, genes)], y[known]
-    kernel, ours = settings.kernel_for(X), (settings.gene_share, settings.balance == "classes")
+    kernel, ours = settings.kernel_for(X), (settings.share_of(len(genes)), settings.balance == "classes")
     elms, right, unseen = _fit_members(X, y, settings.members, kernel, settings.C, seed, *ours)
 
     # 3. A member's diversity D is its mean over the others. Its accuracy A is that on the samples that it did not draw.
@@ -151,8 +152,8 @@ class Dawha(GeneFilter):
         n members are trained, and the best m vote.
     epsilon : float, default=1.0
         Above 1 the choice favours diversity, and below 1 accuracy.
-    gene_share : float, default=0.5
-        Ours: each member's share of the kept genes. The paper's is 1.
+    gene_share : float or "auto", default="auto"
+        Ours: each member's share of the kept genes. "auto" is half, or all of up to 10. The paper's is 1.
     slack : float, default=0.2
         Ours: members whose accuracy trails the best by more are chosen last. The paper's is 1.
     balance : {"classes", "samples"}, default="classes"
@@ -206,11 +207,13 @@ class Dawha(GeneFilter):
         "How many models are trained to choose from.",
         (2, 5, 10, 20, 30, 50, 100, 200),
     )
-    gene_share: float = setting(
-        0.5,
+    gene_share: float | str = setting(
+        "auto",
         "Genes per member",
-        "Each member sees a random share of the kept genes, which makes members differ.",
+        "Each member sees a random share of the kept genes, which makes members differ. "
+        "Automatic is half, but all of ten or fewer: none of so few can be spared.",
         SHARES,
+        words={"auto": "automatic"},
         paper=1.0,
         percent=True,
     )
@@ -248,15 +251,15 @@ class Dawha(GeneFilter):
     gamma_unit: str = gamma_unit_setting(paper="classes")
     select: bool = True  # without it, the first members vote: plain bagging
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.poor_score = self.gene_share < 1  # scikit-learn's test data needs both of its two features
-        return tags
+    def share_of(self, genes: int) -> float:
+        if isinstance(self.gene_share, str):
+            return 0.5 if genes > FEW_GENES else 1.0
+        return self.gene_share
 
     def kernel_for(self, X: np.ndarray) -> elm.Kernel:
         """X holds the kept genes, of which a member's distances span only its share."""
         if self.gamma_unit == "median":
-            return elm.Kernel(self.kernel, self.gamma / (self.gene_share * median_squared_distance(X)))
+            return elm.Kernel(self.kernel, self.gamma / (self.share_of(X.shape[1]) * median_squared_distance(X)))
         return elm.Kernel(self.kernel, self.gamma / (len(self.classes_) if self.gamma_unit == "classes" else 1))
 
     def _fit(self, X: np.ndarray, Y: np.ndarray) -> None:
@@ -275,8 +278,8 @@ class Dawha(GeneFilter):
         self.notes_ += elm.notes([voter.machine for voter in self.ranked_])
         if (y < 0).any():
             self.notes_.append("D-A-WHA learns from labelled samples only: hiding labels just leaves it fewer.")
-        if self.gene_share < 1:
-            self.notes_.append(f"Each member saw {self.gene_share:.0%} of the kept genes, where the paper's see all.")
+        if (share := self.share_of(len(self.genes_))) < 1:
+            self.notes_.append(f"Each member saw {share:.0%} of the kept genes, where the paper's see all.")
         if self.balance == "classes" and np.ptp(np.bincount(y[y >= 0])):
             self.notes_.append("Small classes were given as much weight as large ones, which is not in the paper.")
         merit = np.array([member.merit for member in members])

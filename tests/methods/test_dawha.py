@@ -84,9 +84,9 @@ def test_the_paper_preset_agrees_with_a_plain_slow_version_and_reports_its_steps
 def test_members_that_lack_the_one_marker_do_not_crowd_out_those_that_have_it(rng):
     X, y = rng.normal(size=(200, 7)), np.arange(200) % 2
     X[:, 0] = 2 * y - 1
-    model = estimator("dawha").fit(X[:80], y[:80])
+    model = estimator("dawha", gene_share=0.5).fit(X[:80], y[:80])
     assert model.score(X[80:], y[80:]) > 0.97 and "passed over" in model.notes_[-1]
-    assert estimator("dawha", slack=1).fit(X[:80], y[:80]).score(X[80:], y[80:]) < 0.95
+    assert estimator("dawha", gene_share=0.5, slack=1).fit(X[:80], y[:80]).score(X[80:], y[80:]) < 0.95
 
 
 def test_a_sigmoid_member_is_ridge_regression_on_ten_random_nodes(rng):
@@ -117,3 +117,10 @@ def test_a_small_class_is_not_overlooked(rng):
     X = rng.normal(size=(800, 4)) + 0.8 * y[:, None]
     ours, papers = (estimator("dawha", balance=name, C=1).fit(X[:300], y[:300]) for name in ("classes", "samples"))
     assert ours.predict(X[300::10]).mean() > papers.predict(X[300::10]).mean() + 0.2
+
+
+@pytest.mark.parametrize(("features", "each"), [(7, 7), (40, 20)])
+def test_a_small_panel_of_markers_is_not_halved(rng, features, each):
+    with steps.recording() as heard:
+        estimator("dawha", members=2).fit(rng.normal(size=(20, features)), np.arange(20) % 2)
+    assert len(heard[-1].member.features) == each
