@@ -47,6 +47,7 @@ def test_a_sixth_method_is_one_file_and_one_line(tmp_path):
     registry.write_text(registry.read_text().replace("_MODULES = (\n", '_MODULES = (\n    "centroids",\n'))
 
     tests = ["tests/methods/test_contract.py", "tests/pages/test_run_page.py", "tests/test_figures.py"]
+    tests += ["tests/playground/test_film.py"]
     done = subprocess.run(
         [sys.executable, "-m", "pytest", "-q", "-k", "centroids", *tests],
         cwd=tmp_path,
