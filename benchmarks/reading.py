@@ -32,7 +32,11 @@ def measure(reader: str, path: Path) -> tuple[float, float, float]:
     start = time.process_time()
     read = pd.read_csv(path) if reader == "pandas" else load(path, path.with_name("samples.csv"))
     seconds, peak = time.process_time() - start, peak_megabytes()
-    return seconds, peak, float((read.select_dtypes("number") > 0).sum().sum() if isinstance(read, pd.DataFrame) else (read.X > 0).sum())
+    return (
+        seconds,
+        peak,
+        float((read.select_dtypes("number") > 0).sum().sum() if isinstance(read, pd.DataFrame) else (read.X > 0).sum()),
+    )
 
 
 def main() -> None:

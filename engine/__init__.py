@@ -6,7 +6,7 @@ which only reads a file does not wait for scikit-learn.
 
 import lazy_loader
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __getattr__, __dir__, __all__ = lazy_loader.attach(
     __name__,
