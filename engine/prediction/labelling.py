@@ -9,11 +9,13 @@ import pandas as pd
 
 from ..data.dataset import Dataset
 from ..data.names import tidy
+from ..data.receipt import some
 from ..errors import Message
 from ..evaluation.experiment import Experiment
 from ..evaluation.hiding import hide, keep_per_class
 
 PAGE_LABELS = "page-labels"  # the key of the note that tells of them
+ENOUGH_TO_TEST = 3  # labels of a class that were not lassoed
 
 
 @dataclass(frozen=True)
@@ -63,12 +65,25 @@ def with_edits(dataset: Dataset, edits: Sequence[LabelEdit]) -> Dataset:
         elif edit.label in column_of:
             Y[row, column_of[edit.label]] = edit.value
     unit, own = dataset.kind.unit, dataset.labelled.sum()
-    note = Message(
+    note = (
         f"Labels given in the page are used for {len({edit.id for edit in latest}):,} {unit}, "
-        f"beside those of {own:,} in the file.",
-        key=PAGE_LABELS,
+        f"beside those of {own:,} in the file."
     )
-    return dataclasses.replace(dataset, Y=Y, label_names=names, notes=(*dataset.notes, note))
+    # A lasso follows the very values that a model learns from, so any model would score well on its labels.
+    lassoed = np.zeros(Y.shape, bool)
+    for edit in latest:
+        if edit.origin == "lasso" and edit.value:
+            lassoed[row_of[edit.id], column_of[edit.label]] = True
+    spared = ((Y == 1) & ~lassoed).sum(axis=0) >= ENOUGH_TO_TEST
+    train_only = lassoed[:, spared].any(axis=1)
+    if train_only.any():
+        note += f" {train_only.sum():,} that were lassoed are learned from, but never scored."
+    if flattered := [names[column] for column in np.flatnonzero(lassoed.any(axis=0) & ~spared)]:
+        note += f" For want of others, {some(flattered)} is scored on lassoed labels, which flatters every model."
+    notes = (*dataset.notes, Message(note, key=PAGE_LABELS))
+    return dataclasses.replace(
+        dataset, Y=Y, label_names=names, notes=notes, train_only=train_only if train_only.any() else None
+    )
 
 
 def history(dataset: Dataset, edits: Sequence[LabelEdit]) -> Iterator[Dataset]:

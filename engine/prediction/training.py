@@ -82,8 +82,8 @@ def train(dataset: Dataset, experiment: Experiment, new: Dataset | None = None) 
     tested = dataset
     try:
         with progress.part(0, 2):
-            tested, scope = testable(dataset, truth)
-            forecast = cross_validate(tested, truth, experiment, in_view)
+            tested, scope = testable(dataset, dataset.to_test(truth))
+            forecast = cross_validate(tested, dataset.to_test(truth), experiment, in_view)
     except HalflabelError as error:  # labels that cannot be split can still be learned from
         untested = plain(error)
 
@@ -97,7 +97,7 @@ def train(dataset: Dataset, experiment: Experiment, new: Dataset | None = None) 
         fitted = fit(trial, method.model, values)
     known = np.pad(truth, [(0, both.n_samples - n), (0, 0)], constant_values=np.nan)
     scores, fold = np.zeros(known.shape), np.full(both.n_samples, -1)
-    if len(open_rows := np.flatnonzero(np.isnan(known).any(axis=1) | (forecast is None))):
+    if len(open_rows := np.flatnonzero(np.isnan(both.to_test(known)).any(axis=1) | (forecast is None))):
         scores[open_rows] = fitted.scores(open_rows)
     if forecast:
         samples, folds, held_out = out_of_fold(dataset, forecast)
@@ -152,4 +152,5 @@ def _joined(dataset: Dataset, new: Dataset | None) -> Dataset:
         groups=None,
         batches=None,
         test=None,
+        train_only=None if dataset.train_only is None else np.pad(dataset.train_only, (0, new.n_samples)),
     )

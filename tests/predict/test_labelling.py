@@ -5,7 +5,9 @@ from functools import partial
 import numpy as np
 import pytest
 
+from engine import Experiment, SavedRun, open_runs, predict, run
 from engine.prediction.labelling import LabelEdit, label_table, spelled_like, with_edits
+from engine.storage.run_file import pack
 
 from ..made_up import made_up
 from .test_predict import blanked, classes_of
@@ -52,3 +54,24 @@ def test_a_known_sample_can_gain_a_new_label_but_not_a_new_class():
 
 def test_case_and_spaces_make_no_new_class():
     assert [spelled_like(typed, ["B cell", "T", "t"]) for typed in (" b  CELL", "t", "NK ")] == ["B cell", "t", "NK"]
+
+
+@pytest.mark.parametrize("split", ["random", "folds", "pool"])
+def test_lassoed_labels_are_learned_from_but_never_scored(split):
+    full = made_up(n=90)
+    data, lassoed = blanked(full, slice(30, None)), full.ids[30:70]
+    edits = [Edit(name, label, 1, "lasso") for name, label in zip(lassoed, classes_of(full)[30:70], strict=True)]
+    edited = with_edits(data, edits)
+    result = run(edited, Experiment("dawha", missing=0.5, split=split, repeats=2), only=["no-skill"])
+    roles = result.tables["assignments"].query("id in @lassoed")["role"]
+    assert set(roles) == {"known", "hidden"} and not set(result.tables["predictions"]["id"]) & set(lassoed)
+    assert open_runs(pack([SavedRun(result, "", edited)]))[0].dataset.train_only.sum() == 40
+
+
+def test_a_forecast_rests_on_lassoed_labels_only_in_a_class_that_has_no_others():
+    data = blanked(made_up(n=90), slice(30, None))
+    edits = [Edit(name, "a" if row < 20 else "new", 1, "lasso") for row, name in enumerate(data.ids[30:60])]
+    found = predict(data, Experiment("consensus"), edits=edits)
+    assert set(found.forecast.tables["predictions"]["id"]) == {*data.ids[:30], *data.ids[50:60]}
+    assert "new is scored on lassoed labels" in " ".join(found.notes)
+    assert found.table["final"][30:50].eq("a").all() and (found.training.scores[30:50].sum(axis=1) > 0).all()
