@@ -78,7 +78,7 @@ def figure(
     """
     key = key or chart.key
     with st.container(key=f"plot-{key}"):
-        _figure(chart, key, about, click=on_click, select=on_select)
+        _figure(chart, key, about, on_click, on_select)
 
 
 def chart(
@@ -88,15 +88,15 @@ def chart(
     key = key or chart.key
     with st.container(key=f"chart-{key}", gap="xxsmall"):
         text.heading(chart.title)
-        _figure(chart, key, about, click=on_click, select=on_select)
+        _figure(chart, key, about, on_click, on_select)
         text.caption(chart.caption)
 
 
-def _figure(chart: Chart, key: str, about: str, **listeners: Listener | None) -> None:
+def _figure(chart: Chart, key: str, about: str, on_click: Listener | None, on_select: Listener | None) -> None:
     about = about or _data_title()
     name = _slug(about, chart.key)
     data = {"figure": chart.json, "height": chart.figure.layout.height or 450, "title": chart.title, "name": name}
-    live.mount(f"figure-{key}", {**data, "about": about}, **listeners)
+    live.mount(f"figure-{key}", {**data, "about": about}, click=on_click, select=on_select)
     numbers = partial(safe_csv, chart.numbers)
     st.download_button("Numbers", numbers, f"{name}.csv", "text/csv", key=f"numbers-{key}", on_click="ignore")
 
