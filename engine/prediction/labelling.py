@@ -75,7 +75,7 @@ def with_edits(dataset: Dataset, edits: Sequence[LabelEdit]) -> Dataset:
         if edit.origin == "lasso" and edit.value:
             lassoed[row_of[edit.id], column_of[edit.label]] = True
     spared = ((Y == 1) & ~lassoed).sum(axis=0) >= ENOUGH_TO_TEST
-    train_only = lassoed[:, spared].any(axis=1)
+    train_only = lassoed[:, spared].sum(axis=1) > 0
     if train_only.any():
         note += f" {train_only.sum():,} that were lassoed are learned from, but never scored."
     if flattered := [names[column] for column in np.flatnonzero(lassoed.any(axis=0) & ~spared)]:
