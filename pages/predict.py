@@ -123,7 +123,9 @@ with st.container():
     if answered != question and job.status != "running":
         text.notice("These answers are from the previous settings or labels.", "warning")
 with line:
-    text.caption(what_was_chosen(data, with_edits(with_kept_labels(data, experiment, hide), edits), new, found))
+    text.caption(
+        what_was_chosen(data, with_edits(with_kept_labels(data, experiment, hide), edits, lassoed=True), new, found)
+    )
 if found:
     show_views(found, data, unknown or trial, answered == question)
     if answered == question:  # an older table would lack the newest labels

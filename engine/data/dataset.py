@@ -46,7 +46,6 @@ class Dataset:
     recipe: Recipe | None = None  # how the files were read, so that others can be read alike
     proteins: ProteinSet | None = None  # if the features come from proteins
     file_rows: np.ndarray | None = None  # for each row of X, its place among the samples of the one main file
-    train_only: np.ndarray | None = None  # for each sample, whether its label may be learned from but is no fair test
 
     @property
     def kind(self) -> TaskKind:
@@ -61,15 +60,10 @@ class Dataset:
         """For each sample, whether any of its labels is known."""
         return ~np.isnan(self.Y).all(axis=1)
 
-    def to_test(self, Y: np.ndarray) -> np.ndarray:
-        """Those of the labels `Y` that a model may be scored on."""
-        return Y if self.train_only is None else np.where(self.train_only[:, None], np.nan, Y)
-
     def rows(self, rows: Sequence[int] | np.ndarray) -> Self:
         """Only these samples. Not for bags, whose rows of `X` are instances."""
         rows = np.asarray(rows, dtype=int)
-        by_sample = ("X", "Y", "groups", "pairs", "test", "batches", "file_rows", "train_only")
-        arrays = {name: getattr(self, name) for name in by_sample}
+        arrays = {name: getattr(self, name) for name in ("X", "Y", "groups", "pairs", "test", "batches", "file_rows")}
         return replace(
             self,
             ids=tuple(self.ids[row] for row in rows),
@@ -120,8 +114,6 @@ class Dataset:
             facts.append({"batches": self.batches.tolist()})
         if (self.imputation, self.max_missing) != ("median", 1.0):
             facts.append({"imputation": self.imputation, "max_missing": float(self.max_missing)})
-        if self.train_only is not None:
-            facts.append({"train_only": np.flatnonzero(self.train_only).tolist()})
         state = sha256(json.dumps(facts, separators=(",", ":")).encode())
         for matrix in (self.X, self.Y):
             for block in _canonical_bytes(matrix):

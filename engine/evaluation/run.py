@@ -57,8 +57,8 @@ def run(
     truth = learnable(dataset)
     split = experiment.splitter
     with progress.watching(on_progress), progress.waiting():  # slow only once: hashing, and aligning proteins
-        units = split.independent(split.samples(dataset, dataset.to_test(truth)))
-        trials = make_trials(dataset, truth, experiment, in_view)
+        samples = split.samples(dataset, truth)
+        units, trials = split.independent(samples), _trials(Features.of(dataset), samples, experiment, in_view)
         said: list[str] = [*notes.on_data(dataset, truth, experiment), *notes.on_splits(dataset, experiment, trials)]
         said += homologues.notes(dataset, split, trials)
         scored = models_of(dataset.task, experiment, trials[0].features.fields)
@@ -113,14 +113,17 @@ def make_splits(samples: Samples, experiment: Experiment) -> list[Part]:
     return [part for rng in streams for part in split.divide(samples, sizes, rng)]
 
 
-def make_trials(dataset: Dataset, truth: np.ndarray, experiment: Experiment, in_view: bool = False) -> list[Trial]:
-    split, features, trials = experiment.splitter, Features.of(dataset), []
-    samples = split.samples(dataset, dataset.to_test(truth))
+def make_trials(dataset: Dataset, truth: np.ndarray, experiment: Experiment) -> list[Trial]:
+    return _trials(Features.of(dataset), experiment.splitter.samples(dataset, truth), experiment)
+
+
+def _trials(features: Features, samples: Samples, experiment: Experiment, in_view: bool = False) -> list[Trial]:
+    split, trials = experiment.splitter, []
     for number, (train, test) in enumerate(make_splits(samples, experiment)):
         progress.step()
         rng = _stream(experiment, 1, number)
         seed = int(rng.integers(2**31))
-        visible = visible_labels(truth[train], experiment, features.multilabel, rng)
+        visible = visible_labels(samples.Y[train], experiment, features.multilabel, rng)
         if np.isnan(visible).all():
             raise HalflabelError(
                 "No training label is left to learn from. Hide fewer labels, or make the test part smaller."

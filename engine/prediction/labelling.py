@@ -9,13 +9,12 @@ import pandas as pd
 
 from ..data.dataset import Dataset
 from ..data.names import tidy
-from ..data.receipt import some
 from ..errors import Message
 from ..evaluation.experiment import Experiment
 from ..evaluation.hiding import hide, keep_per_class
 
 PAGE_LABELS = "page-labels"  # the key of the note that tells of them
-ENOUGH_TO_TEST = 3  # labels of a class that were not lassoed
+LASSO = "lasso"  # the origin of a label that was given by drawing around samples on the map
 
 
 @dataclass(frozen=True)
@@ -45,10 +44,11 @@ def spelled_like(typed: str, names: Sequence[str]) -> str:
     return next((known for known in names if " ".join(known.split()).casefold() == name.casefold()), name)
 
 
-def with_edits(dataset: Dataset, edits: Sequence[LabelEdit]) -> Dataset:
+def with_edits(dataset: Dataset, edits: Sequence[LabelEdit], lassoed: bool = False) -> Dataset:
     """The data set with these labels, the later over the earlier and none over its own. A new name is a new class.
 
-    A note says so, and goes with the data into every result, report and run file.
+    A note says so, and goes with the data into every result, report and run file. A lasso follows the values and the
+    labels on the map, so whatever scores or tests must do without its labels. Only a final fit asks for the `lassoed`.
     """
     if not (latest := _latest(dataset, edits)):
         return dataset
@@ -58,32 +58,21 @@ def with_edits(dataset: Dataset, edits: Sequence[LabelEdit]) -> Dataset:
     if not dataset.kind.multilabel:
         Y[dataset.labelled] = 0
     Y[:, : len(dataset.label_names)] = dataset.Y
-    for edit in latest:
+    drawn = {edit.id for edit in latest if edit.origin == LASSO}
+    for edit in (edit for edit in latest if lassoed or edit.origin != LASSO):
         row = row_of[edit.id]
         if not dataset.kind.multilabel:
             Y[row] = np.arange(len(names)) == column_of[edit.label] if edit.value else np.nan
         elif edit.label in column_of:
             Y[row, column_of[edit.label]] = edit.value
     unit, own = dataset.kind.unit, dataset.labelled.sum()
-    note = (
+    note = Message(
         f"Labels given in the page are used for {len({edit.id for edit in latest}):,} {unit}, "
         f"beside those of {own:,} in the file."
+        + (f" {len(drawn):,} were lassoed, and count for predictions but in no score or test." if drawn else ""),
+        key=PAGE_LABELS,
     )
-    # A lasso follows the very values that a model learns from, so any model would score well on its labels.
-    lassoed = np.zeros(Y.shape, bool)
-    for edit in latest:
-        if edit.origin == "lasso" and edit.value:
-            lassoed[row_of[edit.id], column_of[edit.label]] = True
-    spared = ((Y == 1) & ~lassoed).sum(axis=0) >= ENOUGH_TO_TEST
-    train_only = lassoed[:, spared].sum(axis=1) > 0
-    if train_only.any():
-        note += f" {train_only.sum():,} that were lassoed are learned from, but never scored."
-    if flattered := [names[column] for column in np.flatnonzero(lassoed.any(axis=0) & ~spared)]:
-        note += f" For want of others, {some(flattered)} is scored on lassoed labels, which flatters every model."
-    notes = (*dataset.notes, Message(note, key=PAGE_LABELS))
-    return dataclasses.replace(
-        dataset, Y=Y, label_names=names, notes=notes, train_only=train_only if train_only.any() else None
-    )
+    return dataclasses.replace(dataset, Y=Y, label_names=names, notes=(*dataset.notes, note))
 
 
 def history(dataset: Dataset, edits: Sequence[LabelEdit]) -> Iterator[Dataset]:
@@ -95,7 +84,7 @@ def history(dataset: Dataset, edits: Sequence[LabelEdit]) -> Iterator[Dataset]:
 
 def label_table(dataset: Dataset, edits: Sequence[LabelEdit]) -> pd.DataFrame:
     """id, label, [value,] origin: every known label in the samples' order. Its origin is "file" or an edit's."""
-    edited, multilabel = with_edits(dataset, edits), dataset.kind.multilabel
+    edited, multilabel = with_edits(dataset, edits, lassoed=True), dataset.kind.multilabel
     origins = {(edit.id, edit.label): edit.origin for edit in _latest(dataset, edits)}
     rows, columns = np.nonzero(~np.isnan(edited.Y) if multilabel else edited.Y == 1)
     pairs = [(edited.ids[row], edited.label_names[column]) for row, column in zip(rows, columns, strict=True)]

@@ -79,8 +79,9 @@ def predict(
     unhidden = dataclasses.replace(experiment, missing=0.0, labels_per_class=0, split="given", rivals=False)
     with progress.watching(on_progress), one_thread():
         with progress.part(0, 2):
-            training = train(with_edits(with_kept_labels(dataset, experiment, hide), edits), unhidden, new)
-            training = dataclasses.replace(training, given=with_edits(dataset, edits))
+            kept = with_kept_labels(dataset, experiment, hide)
+            training = train(with_edits(kept, edits, lassoed=True), with_edits(kept, edits), unhidden, new)
+            training = dataclasses.replace(training, given=with_edits(dataset, edits, lassoed=True))
         with progress.part(2, 4):
             extras = extras_for(training)
         with progress.part(3, 4):
@@ -99,7 +100,8 @@ def predict(
     # Only a fit that lacked a label may doubt it.
     multilabel, tested = dataset.kind.multilabel, (training.held_out, training.decisions.answer, training.labels)
     learnable = plain["known"].notna() if multilabel else plain["known"].isin(training.labels)
-    checkable = plain[learnable] if new or forecast else plain[:0]
+    held_out = np.repeat(training.fold[training.rows] >= 0, len(plain) // training.asked.n_samples)
+    checkable = plain[learnable & (held_out | bool(new))]
     aside = own_labels(training.new or training.given, training.labels).where(table["known"].isna())
     return Prediction(
         table=table,
@@ -118,7 +120,7 @@ def predict(
         instances=extras.instances,
         notes=(*_about_labels(experiment, training, table["predicted"], aside), *_notes(training)),
         training=training,
-        classified=classified(training, strangeness > 1, edits),
+        classified=classified(training, strangeness > 1),
     )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from ..data.receipt import some
 from ..errors import Message
 from ..evaluation.judging.verdict import Verdict, verdict
+from ..methods.base import class_numbers
 from .agreement import Agreement, agreement
 from .calibration import Decisions
 from .candidates import class_candidates, label_candidates
@@ -52,6 +53,11 @@ def status_of(training: Training, coverage: float, extras: Extras) -> Status:
         if weak.any():
             missed = some(table["class"][weak], 10)
             sentence += f" Most held-out labels of {missed} were missed, so no such answer is confident."
+        only_lassoed = (training.dataset.Y == 1).any(axis=0) & ~(training.evidence.Y == 1).any(axis=0)
+        doubted[only_lassoed[answer]] = True
+        if only_lassoed.any():
+            untested = some(table["class"][only_lassoed], 10)
+            sentence += f" All labels of {untested} were lassoed: type a few, so that such answers can be confident."
         if parts and parts.beyond_chance:
             few = table["held_out"].to_numpy() < ENOUGH_PER_CLASS
             doubted[few[answer] & (parts.support < LEAST_SUPPORT)] = True
@@ -79,7 +85,8 @@ def below_precision(decisions: Decisions, truth: np.ndarray, precision: float, k
 
 def _parts(training: Training) -> Agreement | None:
     """How parts of the labels agree, if some class has few."""
-    classes = np.nan_to_num(training.known[:, 0], nan=-1).astype(int)
+    classes = np.full(len(training.known), -1)
+    classes[: training.evidence.n_samples] = class_numbers(training.evidence.Y)
     if np.unique(classes[classes >= 0], return_counts=True)[1].min() >= ENOUGH_PER_CLASS:
         return None
     return agreement(training.embedding.smoothed, classes, training.decisions.answer[:, 0])

@@ -28,6 +28,7 @@ class Training:
 
     given: Dataset  # with every label that the user has given, also those that a trial sets aside
     dataset: Dataset  # as the fit had it
+    evidence: Dataset  # the same without lassoed labels, for whatever is scored or tested
     new: Dataset | None
     both: Dataset
     experiment: Experiment
@@ -62,10 +63,12 @@ class Training:
     def held_out(self) -> np.ndarray:
         """`known`, where it tested the scores. A class within one fold tests nothing: no fit without it knows it."""
         tested = self.fold >= 0
-        if not self.dataset.kind.multilabel:
-            found = np.unique(np.column_stack([self.known[:, 0], self.fold])[tested], axis=0)
-            classes, folds = np.unique(found[:, 0], return_counts=True)
-            tested &= np.isin(self.known[:, 0], classes[folds > 1])
+        if self.dataset.kind.multilabel:  # a held-out sample may have a lassoed label beside its others
+            unknown = np.pad(np.isnan(self.evidence.Y), [(0, len(tested) - self.evidence.n_samples), (0, 0)])
+            return np.where(tested[:, None] & ~unknown, self.known, np.nan)
+        found = np.unique(np.column_stack([self.known[:, 0], self.fold])[tested], axis=0)
+        classes, folds = np.unique(found[:, 0], return_counts=True)
+        tested &= np.isin(self.known[:, 0], classes[folds > 1])
         return np.where(tested[:, None], self.known, np.nan)
 
     @property
@@ -73,17 +76,17 @@ class Training:
         return self.trial.features.embedding
 
 
-def train(dataset: Dataset, experiment: Experiment, new: Dataset | None = None) -> Training:
+def train(dataset: Dataset, evidence: Dataset, experiment: Experiment, new: Dataset | None = None) -> Training:
     both, n, method = _joined(dataset, new), dataset.n_samples, method_named(experiment.method)
     check(both, experiment)
     truth, forecast, untested, scope = _labels_to_learn(dataset), None, "", ""
     # Held-out samples stand where the predicted ones will: among the unlabelled that the fit sees, or outside.
     in_view = method.sees_test or not (new or dataset.labelled.all())
-    tested = dataset
+    tested, fair = evidence, np.where(np.isnan(evidence.Y), np.nan, truth)
     try:
         with progress.part(0, 2):
-            tested, scope = testable(dataset, dataset.to_test(truth))
-            forecast = cross_validate(tested, dataset.to_test(truth), experiment, in_view)
+            tested, scope = testable(evidence, fair)
+            forecast = cross_validate(tested, fair, experiment, in_view)
     except HalflabelError as error:  # labels that cannot be split can still be learned from
         untested = plain(error)
 
@@ -97,11 +100,12 @@ def train(dataset: Dataset, experiment: Experiment, new: Dataset | None = None) 
         fitted = fit(trial, method.model, values)
     known = np.pad(truth, [(0, both.n_samples - n), (0, 0)], constant_values=np.nan)
     scores, fold = np.zeros(known.shape), np.full(both.n_samples, -1)
-    if len(open_rows := np.flatnonzero(np.isnan(both.to_test(known)).any(axis=1) | (forecast is None))):
+    not_held_out = np.pad(np.isnan(fair).any(axis=1), (0, both.n_samples - n), constant_values=True)
+    if len(open_rows := np.flatnonzero(not_held_out | (forecast is None))):
         scores[open_rows] = fitted.scores(open_rows)
     if forecast:
         samples, folds, held_out = out_of_fold(dataset, forecast)
-        scores[samples], fold[samples] = np.where(np.isnan(truth[samples]), scores[samples], held_out), folds
+        scores[samples], fold[samples] = np.where(np.isnan(fair[samples]), scores[samples], held_out), folds
 
     if not dataset.kind.multilabel:
         known = np.where(np.isnan(known[:, :1]), np.nan, class_numbers(known)[:, None])
@@ -109,6 +113,7 @@ def train(dataset: Dataset, experiment: Experiment, new: Dataset | None = None) 
     return Training(
         given=dataset,
         dataset=dataset,
+        evidence=evidence,
         new=new,
         both=both,
         experiment=experiment,
@@ -152,5 +157,4 @@ def _joined(dataset: Dataset, new: Dataset | None) -> Dataset:
         groups=None,
         batches=None,
         test=None,
-        train_only=None if dataset.train_only is None else np.pad(dataset.train_only, (0, new.n_samples)),
     )

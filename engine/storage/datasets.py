@@ -13,15 +13,13 @@ from ..data.recipe import Recipe
 from .archive import Archive
 from .index import DatasetEntry, ProteinsEntry
 
-SAMPLES = {"id": str, "instances": int, "group": int, "test": bool, "train_only": bool, "batch": str}
-SAMPLES |= {"first": str, "second": str}  # of a pair
+SAMPLES = {"id": str, "instances": int, "group": int, "test": bool, "batch": str, "first": str, "second": str}
 SPARSE = {"data": "<f4", "indices": "<i4", "indptr": "<i8"}  # the arrays of compressed sparse rows
 RECIPE = TypeAdapter(Recipe)
 
 
 def write_dataset(archive: Archive, folder: str, dataset: Dataset) -> None:
     samples = {"id": dataset.ids, "group": dataset.groups, "test": dataset.test, "batch": dataset.batches}
-    samples["train_only"] = dataset.train_only
     if dataset.bags is not None:
         samples["instances"] = np.bincount(dataset.bags)
     if dataset.pairs is not None:
@@ -60,7 +58,6 @@ def read_dataset(archive: Archive, folder: str, entry: DatasetEntry) -> Dataset:
         groups=samples["group"].to_numpy() if "group" in samples else None,
         pairs=samples[["first", "second"]].to_numpy(dtype=object) if "first" in samples else None,
         test=samples["test"].to_numpy() if "test" in samples else None,
-        train_only=samples["train_only"].to_numpy() if "train_only" in samples else None,
         batches=np.array(samples["batch"].tolist()) if "batch" in samples else None,
         annotations=annotations,
         file_rows=archive.read_table(rows, {"row": int})["row"].to_numpy() if f"{rows}.csv" in archive else None,

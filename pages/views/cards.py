@@ -11,7 +11,6 @@ import streamlit as st
 from engine.data.dataset import Dataset
 from engine.findings.cards import SampleCard, feature_card, titled
 from engine.findings.markers import Classified, Contrast
-from engine.prediction.classified import without_lassoed
 from engine.prediction.labelling import spelled_like
 from engine.prediction.predict import Prediction
 from engine.prediction.sample_card import sample_card
@@ -48,7 +47,7 @@ class Click:
 
 @st.cache_resource(show_spinner=False, max_entries=2, scope="session")
 def _prepared(fingerprint: str, _data: Dataset) -> tuple[Classified, Callable[[], Map]]:
-    return Classified(without_lassoed(_data, session().edits), _data.Y), cache(lambda: map_of(_data))
+    return Classified(_data, _data.Y), cache(lambda: map_of(_data))
 
 
 def q_values(data: Dataset) -> pd.Series:

@@ -131,7 +131,7 @@ def test_a_trial_hides_labels_from_the_fit_and_never_from_final(task, per_class,
 
 def test_the_page_s_labels_always_reach_the_fit_and_final_prefers_the_file_s():
     data = blanked(made_up(n=40), slice(30, None))
-    edits = [LabelEdit(1, name, "a", 1, "lasso") for name in data.ids[20:35]]
+    edits = [LabelEdit(1, name, "a", 1, "typed") for name in data.ids[20:35]]
     found = predict(data, Experiment("dawha", labels_per_class=3), edits=edits)
     assert found.table["known"][20:35].notna().all() and found.training.given.labelled.sum() == 35
     assert found.table["final"][:35].tolist() == [*classes_of(data)[:30], *"aaaaa"]

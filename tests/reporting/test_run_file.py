@@ -179,7 +179,7 @@ def test_old_runs_and_workspaces_read_their_files_on_the_scale_that_they_did(sou
 @pytest.mark.parametrize("steps_run", [0, 1, 2])
 def test_the_page_s_labels_and_the_coverage_come_back_and_decide_the_same_predictions(steps_run):
     data = blanked(made_up(), slice(25, None))
-    edits = [LabelEdit(1 + row // 60, f"s{row}", "ab="[row % 3], 1, "lasso") for row in range(25, 90)]
+    edits = [LabelEdit(1 + row // 60, f"s{row}", "ab="[row % 3], 1, "typed") for row in range(25, 90)]
     result = run(with_edits(data, [edit for edit in edits if edit.step <= steps_run]), Experiment("dawha", repeats=1))
     (saved,) = open_runs(pack([SavedRun.of(result, "", data, edits, 0.8)]))
     assert (saved.as_read.fingerprint, saved.edits, saved.coverage) == (data.fingerprint, tuple(edits), 0.8)

@@ -10,7 +10,7 @@ import streamlit as st
 from engine.cache import digest
 from engine.data.dataset import Dataset
 from engine.data.receipt import count, some
-from engine.prediction.labelling import spelled_like
+from engine.prediction.labelling import LASSO, spelled_like
 from engine.prediction.predict import Prediction
 from engine.prediction.sample_map import map_of
 from engine.prediction.table import STATUSES, status_counts
@@ -205,7 +205,7 @@ def _lassoed(found: Prediction, picked: list[int], stage: str) -> None:
         if label := spelled_like(boxes[0][2], _classes(found)):
             known = data.kind.multilabel and label in data.label_names
             blank = [row for row in rows if not known or np.isnan(data.Y[row, data.label_names.index(label)])]
-            _give(found, [(data.ids[row], label, 1) for row in blank], "lasso")
+            _give(found, [(data.ids[row], label, 1) for row in blank], LASSO)
 
     name = f"Label for these {len(rows):,}"
     box = {"id": "", "label": "", "text": name, "name": name, "hint": "choose or type", "draft": stage}
