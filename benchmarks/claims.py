@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from engine import load, run, sweep
-from engine.comparison.claims import ALPHA, Claim, Kind, Ruling, Setup, fit_seconds
+from engine.comparison.claims import ALPHA, Claim, ClaimSetup, Kind, Ruling, fit_seconds
 from engine.comparison.conclusions import mean_of
 from engine.comparison.contest import Contest, compare, ranking
 from engine.comparison.sweep import Sweep
@@ -18,7 +18,7 @@ from engine.methods.parameters import Value
 CLOSE = 0.01  # scores no farther apart than this count as level
 
 
-def perform(setup: Setup) -> Result | Sweep | Contest:
+def perform(setup: ClaimSetup) -> Result | Sweep | Contest:
     """What its page computes."""
     if setup.also:
         datasets = [load(key) for key in (setup.data, *setup.also)]

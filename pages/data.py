@@ -23,12 +23,12 @@ from pages.widgets import controls, navigation, show, text
 
 # Both take seconds on 100,000 cells. Streamlit does not hash an argument that begins with an underscore.
 @st.cache_resource(show_spinner=False, max_entries=4, scope="session")
-def facts_of(fingerprint: str, _data: Dataset) -> list[summary.Fact]:
+def facts_of(key: str, _data: Dataset) -> list[summary.Fact]:
     return summary.facts(_data)
 
 
 @st.cache_resource(show_spinner="Drawing the map…", max_entries=4, scope="session")
-def map_of(fingerprint: str, label: str, column: str, _data: Dataset) -> Chart:
+def drawn_map(key: str, label: str, column: str, _data: Dataset) -> Chart:
     return map_chart(_data, label, column)
 
 
@@ -75,7 +75,7 @@ def headline(data: Dataset, entry: Entry | None) -> None:
         if st.button("Run a method on it", type="primary", icon=":material/play_circle:", disabled=not learnable):
             navigation.go("run")
     with st.container(horizontal=True, key="facts"):
-        for fact in facts_of(data.fingerprint, data):
+        for fact in facts_of(data.key, data):
             st.metric(fact.name, fact.value, help=fact.meaning)
 
 
@@ -86,9 +86,11 @@ def charts(data: Dataset) -> None:
             show.chart(counts_chart(data))
     with right:
         place, ways = st.container(), colourings(data)
-        by = st.selectbox("Colour the map by", list(ways)) if len(ways) > 1 else next(iter(ways), "")
+        by = next(iter(ways), "")
+        if len(ways) > 1:
+            by = st.selectbox("Colour the map by", list(ways), **controls.in_address("colour", ways, by))
         with place:
-            show.chart(map_of(data.fingerprint, *ways.get(by, ("", "")), data))
+            show.chart(drawn_map(data.key, *ways.get(by, ("", "")), data))
 
 
 def preview(data: Dataset) -> None:

@@ -108,7 +108,7 @@ with st.container(gap="xsmall"):
     labelling.offer_left_labels()
 
 hide = 0.5 if trial and not per_class else 0.0
-samples = (data.fingerprint, hide, per_class, new and new.fingerprint)
+samples = (data.key, hide, per_class, new and new.key)
 question = (experiment, share, edits)
 job = jobs.start(
     "predict", (samples, question), lambda _: predict(data, experiment, new=new, coverage=share, edits=edits, hide=hide)

@@ -5,7 +5,7 @@ import streamlit as st
 from engine.data.catalogue import ENTRIES
 from engine.evaluation.experiment import PRESETS
 from pages.session import jobs, running
-from pages.session.state import catalogue_key, methods_for, session, title_of
+from pages.session.state import catalogue_key, fitting_methods, session, title_of
 from pages.views import claims, keep, results
 from pages.widgets import controls, navigation, text
 
@@ -25,7 +25,7 @@ with st.container(key="run-head"):
 
 if reason := method.why_not(data.task):
     text.notice(reason, "warning")
-    fitting = methods_for(data)[0]
+    fitting = fitting_methods(data)[0]
     with st.container(horizontal=True, vertical_alignment="center"):
         example = ENTRIES[method.guide.sample].title
         st.button(

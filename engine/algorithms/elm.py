@@ -14,7 +14,7 @@ LANDMARKS = 1000
 
 
 @dataclass(frozen=True)
-class Kernel:
+class ElmKernel:
     kind: str
     gamma: float
 
@@ -31,7 +31,7 @@ class KernelElm:
 
     rows: np.ndarray
     genes: np.ndarray
-    kernel: Kernel
+    kernel: ElmKernel
     centres: np.ndarray  # the rows that have weights: all of `rows`, or landmarks among them
     weights: np.ndarray
 
@@ -68,7 +68,7 @@ def fit_sigmoid_elm(
     return SigmoidElm(rows, genes, inputs, np.linalg.solve(weighted @ H + np.eye(HIDDEN_NODES), weighted @ T[rows]))
 
 
-def fit_kernel_elm(X: np.ndarray, T: np.ndarray, costs: np.ndarray, genes: np.ndarray, kernel: Kernel) -> KernelElm:
+def fit_kernel_elm(X: np.ndarray, T: np.ndarray, costs: np.ndarray, genes: np.ndarray, kernel: ElmKernel) -> KernelElm:
     """β = (K + I/C)⁻¹T, where each row has its own C in `costs`, and 0 leaves it out."""
     rows = np.flatnonzero(costs)
     sample = X[rows][:, genes]
@@ -81,7 +81,9 @@ def fit_kernel_elm(X: np.ndarray, T: np.ndarray, costs: np.ndarray, genes: np.nd
     return KernelElm(rows, genes, kernel, rows, np.linalg.solve(K + np.diag(1 / costs[rows] + floor), T[rows]))
 
 
-def _on_landmarks(X: np.ndarray, T: np.ndarray, costs: np.ndarray, centres: np.ndarray, kernel: Kernel) -> np.ndarray:
+def _on_landmarks(
+    X: np.ndarray, T: np.ndarray, costs: np.ndarray, centres: np.ndarray, kernel: ElmKernel
+) -> np.ndarray:
     """Nyström's form of the same fit: β = (KᵀWK + K₀)⁻¹KᵀWT, with K against the landmarks and K₀ among them."""
     gram, moments = kernel(centres, centres), np.zeros((len(centres), T.shape[1]))
     for block in blocks(len(X), len(centres)):
@@ -98,7 +100,7 @@ Elm = KernelElm | SigmoidElm
 
 
 def fit_elm(
-    X: np.ndarray, T: np.ndarray, costs: np.ndarray, genes: np.ndarray, kernel: Kernel, rng: np.random.Generator
+    X: np.ndarray, T: np.ndarray, costs: np.ndarray, genes: np.ndarray, kernel: ElmKernel, rng: np.random.Generator
 ) -> Elm:
     """A machine of the kernel's kind. T holds ±1 for each class. A row that was drawn c times has the cost c·C."""
     if kernel.kind == "sigmoid":

@@ -76,6 +76,7 @@ def _datasets(arguments: argparse.Namespace) -> list["Dataset"]:
 
 def _compare(arguments: argparse.Namespace) -> None:
     from ..comparison.contest import compare, entrant_keys, methods_for
+    from ..methods import method_named
     from ..reporting.tables import contest_latex, contest_table
 
     if arguments.set:
@@ -85,7 +86,9 @@ def _compare(arguments: argparse.Namespace) -> None:
     datasets = _datasets(arguments)
     if not (methods := named or methods_for([dataset.task for dataset in datasets])):
         raise HalflabelError("No method takes all of these data sets. Compare on those of one kind.")
-    experiment = experiment_from(argparse.Namespace(**{**vars(arguments), "method": methods[0]}))
+    ways = {method_named(key).hide for key in methods}  # all must have the same labels, whichever is named first
+    hide = arguments.hide or (ways.pop() if len(ways) == 1 else "samples")
+    experiment = experiment_from(argparse.Namespace(**{**vars(arguments), "method": methods[0], "hide": hide}))
     keys = [*entrant_keys(datasets[0].task, experiment, methods), *models_from(arguments)]
     if (against := arguments.against) and against not in keys:
         raise HalflabelError(f"--against takes one of the models compared: {', '.join(keys)}.")

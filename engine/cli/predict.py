@@ -99,7 +99,7 @@ def _file_to_annotate(arguments: argparse.Namespace) -> Path | None:
 def _to_learn_from(arguments: argparse.Namespace) -> tuple["Dataset", "Experiment", dict[str, Any]]:
     """The data, the experiment, and the other arguments of `predict`."""
     from ..prediction.candidates import checked_coverage
-    from ..storage.reusing import run_to_reuse, run_with_data
+    from ..storage.reusing import run_to_reuse
     from ..storage.run_file import is_run_file, open_runs
 
     first, *others = arguments.data
@@ -115,12 +115,9 @@ def _to_learn_from(arguments: argparse.Namespace) -> tuple["Dataset", "Experimen
             "Give new samples with --new."
         )
     run = run_to_reuse(open_runs(first))
-    dataset, saved = run_with_data([run])
-    return (
-        run.as_read or dataset,
-        experiment_from(arguments, saved),
-        {"coverage": run.coverage, "edits": run.edits} | options,
-    )
+    assert run.as_read
+    saved = run.result.experiment.changed({"missing": 0.0})  # it hid labels to test, and new samples deserve them all
+    return run.as_read, experiment_from(arguments, saved), {"coverage": run.coverage, "edits": run.edits} | options
 
 
 def _write(found: "Prediction", arguments: argparse.Namespace, cells: Path | None) -> list[str]:

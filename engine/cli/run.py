@@ -1,4 +1,4 @@
-"""The commands `run` and `methods`."""
+"""The command `run`."""
 
 import argparse
 import contextlib

@@ -34,7 +34,7 @@ ALPHA = 0.1  # of the rank tests, as in the paper that has them
 
 
 @dataclass(frozen=True)
-class Setup:
+class ClaimSetup:
     """One run; with `vary` a sweep, and with `also` a contest of the method and its rivals over several data sets."""
 
     data: str
@@ -43,7 +43,7 @@ class Setup:
     vary: Mapping[str, Sequence[Value]] = field(default_factory=dict)
     also: tuple[str, ...] = ()
 
-    def but(self, **options: Any) -> "Setup":
+    def but(self, **options: Any) -> "ClaimSetup":
         return dataclasses.replace(self, experiment=dataclasses.replace(self.experiment, **options))
 
     @property
@@ -79,7 +79,7 @@ class Rule:
 class Claim:
     key: str  # its name in papers.json and in an address; unique within its paper
     sentence: str
-    setup: Setup
+    setup: ClaimSetup
     rule: Rule
     ours: bool = False  # a question that we add: the paper does not claim it
 

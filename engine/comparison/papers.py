@@ -13,17 +13,17 @@ from typing import Any
 from ..evaluation.experiment import Experiment
 from ..evaluation.judging.words import metric_words
 from ..methods import METHODS
-from .claims import Claim, Paper, Rule, Ruling, Setup
+from .claims import Claim, ClaimSetup, Paper, Rule, Ruling
 from .contest import POOLED_LABELS
 
 MEASURED = Path(__file__).with_suffix(".json")
 
 
-def _setup(data: str, method: str, metric: str = "accuracy", **options: Any) -> Setup:
-    return Setup(data, Experiment(method, "paper", rivals=True, **options), metric)
+def _setup(data: str, method: str, metric: str = "accuracy", **options: Any) -> ClaimSetup:
+    return ClaimSetup(data, Experiment(method, "paper", rivals=True, **options), metric)
 
 
-def _swept(setup: Setup, name: str, **options: Any) -> Setup:
+def _swept(setup: ClaimSetup, name: str, **options: Any) -> ClaimSetup:
     """The paper's own sweep of one setting."""
     values = dict(METHODS[setup.experiment.method].paper_sweeps.values())[name]
     return dataclasses.replace(setup.but(rivals=False, **options), vary={name: values})
@@ -33,17 +33,17 @@ def _beats(*models: str) -> Rule:
     return Rule("beats", models)
 
 
-def _good_choice(words: str, setup: Setup, name: str, value: float, **options: Any) -> Claim:
+def _good_choice(words: str, setup: ClaimSetup, name: str, value: float, **options: Any) -> Claim:
     rule = Rule("good-choice", value=value)
     return Claim(f"{setup.data}-{name}", f"{words} is as good as any value tried", _swept(setup, name, **options), rule)
 
 
-def _more_labels(setup: Setup, **options: Any) -> Claim:
+def _more_labels(setup: ClaimSetup, **options: Any) -> Claim:
     swept = _swept(setup, "missing", **options)
     return Claim("more-labels", "More labels give a higher accuracy", swept, Rule("rises-with-labels"))
 
 
-def _recommended(where: str, setup: Setup) -> Claim:
+def _recommended(where: str, setup: ClaimSetup) -> Claim:
     """What a user gets who does not ask for the paper's values."""
     sentence, setup = f"As recommended, it beats both baselines on {where}", setup.but(rivals=False, settings={})
     return Claim("recommended", sentence, setup.but(preset="recommended"), _beats("linear", "standard"), ours=True)
@@ -74,7 +74,7 @@ def _ssrvm() -> Paper:
         for key, tau, repeats in (("hpylori", 0.63, 5), ("human", 0.58, 2))
     )
 
-    def on(name: str, setup: Setup, level: int) -> Iterator[Claim]:
+    def on(name: str, setup: ClaimSetup, level: int) -> Iterator[Claim]:
         key, halves = setup.data, _beats("ap-st-ssrvm", "renyi-st-ssrvm")
         yield Claim(f"{key}-gain", f"Self-training raises accuracy on {name}", setup, _beats("labelled-only"))
         sentence = f"On {name} it rises and levels off within {level} rounds"
@@ -107,7 +107,7 @@ def _msemil() -> Paper:
     musk = _setup("musk1", "msemil", split="folds", folds=10, repeats=1)
     concepts, halves = ("em-dd", "emdd-bagging", "dd-svm"), _beats("miles-lgc-bagging", "miles-lgc-rs")
 
-    def having(labels: int, setup: Setup) -> Iterator[Claim]:
+    def having(labels: int, setup: ClaimSetup) -> Iterator[Claim]:
         it_beats = f"With {labels:,} labels it beats"
         yield Claim(f"{labels}-concepts", f"{it_beats} the diverse-density rivals", setup, _beats(*concepts))
         yield Claim(f"{labels}-miles", f"{it_beats} MILES", setup, _beats("miles"))
@@ -133,7 +133,7 @@ def _dawha() -> Paper:
     breast, lung = _setup("breast", "dawha", repeats=30), _setup("lung", "dawha", repeats=30, settings={"epsilon": 1.7})
     trees, rivals = ("bagged-trees", "adaboost"), ("bagged-trees", "adaboost", "bagging-kelm")
 
-    def on(name: str, setup: Setup) -> Iterator[Claim]:
+    def on(name: str, setup: ClaimSetup) -> Iterator[Claim]:
         key, sigmoid = setup.data, setup.but(settings={**setup.experiment.settings, "kernel": "sigmoid"})
         yield Claim(f"{key}-trees", f"On {name} it beats the tree ensembles", setup, _beats(*trees))
         yield Claim(f"{key}-bagging", f"On {name} it beats Bagging-KELM", setup, _beats("bagging-kelm"))

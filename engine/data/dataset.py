@@ -11,6 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from .. import progress
+from ..cache import digest
 from .headings import map_axis
 from .numbers import parse
 from .proteins.protein_set import ProteinSet
@@ -104,6 +105,13 @@ class Dataset:
         """A hash of everything that a result depends on. Run files store it, so it must never change."""
         # Not a cached_property, whose lock on Python 3.11 would make all users wait for one large matrix.
         return vars(self).get("fingerprint") or vars(self).setdefault("fingerprint", self._hash())
+
+    @property
+    def key(self) -> str:
+        """The fingerprint, joined with what only figures and findings depend on."""
+        if "key" not in vars(self):
+            vars(self)["key"] = digest(self.fingerprint, self.annotations, self.symbols)
+        return vars(self)["key"]
 
     def _hash(self) -> str:
         facts: list[Any] = [self.task, self.ids, self.feature_names, self.label_names, int(self.positive)]

@@ -22,7 +22,7 @@ from .. import progress
 from ..cache import digest, remember
 from ..errors import HalflabelError, Message
 from ..methods import METHODS
-from ..methods.base import Estimator
+from ..methods.base import Estimator, class_numbers
 from ..methods.baselines import BASELINES
 from .experiment import Experiment
 from .result import TABLES
@@ -94,8 +94,7 @@ class OwnModel:
             known = ~np.isnan(Y).all(axis=1)
             train, Y = train[known], Y[known]
         if not trial.features.multilabel:
-            y = np.where(np.isnan(Y).all(axis=1), -1, np.nan_to_num(Y).argmax(axis=1))
-            scores = self._one_class_each(X, train, y, trial, Y.shape[1])
+            scores = self._one_class_each(X, train, class_numbers(Y), trial, Y.shape[1])
         elif _takes_matrix(self.estimator) and not np.isnan(Y).any():
             scores = _label_scores(self._fit(X[train], Y.astype(int), trial.seed), X[trial.test])
         else:

@@ -15,14 +15,12 @@ from ..algorithms.learners import balanced_sample
 from ..cache import digest, remember
 from ..data.dataset import Dataset
 from ..errors import HalflabelError
-from ..methods.base import Estimator, Guesses, decide
+from ..methods.base import MOST_RANKED, Estimator, Guesses, decide
 from ..methods.baselines import BASELINES
 from ..methods.method import Model
 from ..methods.parameters import Value
 from .inputs.features import Features
 from .inputs.representation import Representation, View, represent
-
-MOST_RANKED = 2000  # samples from which the features are ranked, where the method did not see the features
 
 
 def learnable(dataset: Dataset) -> np.ndarray:
@@ -112,7 +110,7 @@ def fit(trial: Trial, model: Model, values: dict[str, Value]) -> Fitted:
 
 
 def _wanted(model: Model, values: dict[str, Value]) -> str:
-    """The representation that was asked for. A model that is called labelled-only must use no other sample."""
+    """The representation that was asked for. A plain version gets no components, which unlabelled samples shape."""
     return "features" if model.key == "labelled-only" else model.values(values).get("representation", "features")
 
 

@@ -23,7 +23,7 @@ from ..cache import digest
 from . import steps
 from .base import Estimator, Size, Stages, class_numbers
 from .method import Guide, Method, Search
-from .parameters import LOG_STOPS, scaling_parameter, setting
+from .parameters import c_setting, scaling_parameter, setting
 from .steps import Member, Step
 
 MOST_VALUES = 20_000_000  # past this many rows times genes, the components stand in for the features
@@ -206,12 +206,7 @@ class Consensus(Estimator):
         "How much all unlabelled samples together count in the mixture model, beside all labelled ones.",
         (0.5, 1.0, 2.0, 5.0, 10.0, 20.0),
     )
-    C: float = setting(
-        1.0,
-        "Fit to the labels (C)",
-        "Higher values follow every known label, even a wrong one; lower ones prefer a simple border.",
-        LOG_STOPS,
-    )
+    C: float = c_setting(1.0)
     use_unlabelled: bool = True
 
     def _fit(self, X: Table, Y: np.ndarray) -> None:

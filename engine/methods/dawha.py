@@ -17,7 +17,7 @@ from ..cache import cached
 from . import steps
 from .base import Estimator, Size, Stages, class_numbers, last
 from .method import Guide, Method, Search
-from .parameters import LOG_STOPS, SHARES, gamma_setting, gamma_unit_setting, scaling_parameter, setting
+from .parameters import SHARES, c_setting, gamma_setting, gamma_unit_setting, scaling_parameter, setting
 from .steps import Member, Step
 
 FEW_GENES = 10
@@ -64,7 +64,14 @@ def best_genes(X: np.ndarray, y: np.ndarray, count: int) -> tuple[np.ndarray, np
 
 @cached
 def _fit_members(
-    X: np.ndarray, y: np.ndarray, count: int, kernel: elm.Kernel, C: float, seed: int, gene_share: float, balance: bool
+    X: np.ndarray,
+    y: np.ndarray,
+    count: int,
+    kernel: elm.ElmKernel,
+    C: float,
+    seed: int,
+    gene_share: float,
+    balance: bool,
 ) -> tuple[list[elm.Elm], np.ndarray, np.ndarray]:
     """The members, which samples each gets right, and which it did not draw. None of it depends on ε or m."""
     rng = np.random.default_rng(seed)
@@ -233,13 +240,7 @@ class Dawha(GeneFilter):
         paper="samples",
         words={"classes": "classes", "samples": "samples"},
     )
-    C: float = setting(
-        10.0,
-        "Fit to the labels (C)",
-        "Higher values follow every known label, even a wrong one; lower ones prefer a simple border.",
-        LOG_STOPS,
-        paper=2.0,
-    )
+    C: float = c_setting(10.0, paper=2.0)
     kernel: str = setting(
         "rbf",
         "Shape of the border",
@@ -256,11 +257,11 @@ class Dawha(GeneFilter):
             return 0.5 if genes > FEW_GENES else 1.0
         return self.gene_share
 
-    def kernel_for(self, X: np.ndarray) -> elm.Kernel:
+    def kernel_for(self, X: np.ndarray) -> elm.ElmKernel:
         """X holds the kept genes, of which a member's distances span only its share."""
         if self.gamma_unit == "median":
-            return elm.Kernel(self.kernel, self.gamma / (self.share_of(X.shape[1]) * median_squared_distance(X)))
-        return elm.Kernel(self.kernel, self.gamma / (len(self.classes_) if self.gamma_unit == "classes" else 1))
+            return elm.ElmKernel(self.kernel, self.gamma / (self.share_of(X.shape[1]) * median_squared_distance(X)))
+        return elm.ElmKernel(self.kernel, self.gamma / (len(self.classes_) if self.gamma_unit == "classes" else 1))
 
     def _fit(self, X: np.ndarray, Y: np.ndarray) -> None:
         y, members = class_numbers(Y), []
@@ -277,7 +278,7 @@ class Dawha(GeneFilter):
 
         self.notes_ += elm.notes([voter.machine for voter in self.ranked_])
         if (y < 0).any():
-            self.notes_.append("D-A-WHA learns from labelled samples only: hiding labels just leaves it fewer.")
+            self.notes_.append("D-A-WHA's members learn from the labelled samples only.")
         if (share := self.share_of(len(self.genes_))) < 1:
             self.notes_.append(f"Each member saw {share:.0%} of the kept genes, where the paper's see all.")
         if self.balance == "classes" and np.ptp(np.bincount(y[y >= 0])):

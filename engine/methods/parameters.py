@@ -94,6 +94,11 @@ def paper_values(estimator: Any) -> dict[str, Value]:
     return {parameter.name: parameter.paper for parameter in parameters_of(estimator)}
 
 
+def c_setting(default: float, **more: Any) -> Any:
+    about = "Higher values follow every known label, even a wrong one; lower ones prefer a simple border."
+    return setting(default, "Fit to the labels (C)", about, LOG_STOPS, **more)
+
+
 def gamma_setting(default: float, paper: float) -> Any:
     return setting(
         default,

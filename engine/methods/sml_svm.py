@@ -18,7 +18,7 @@ from ..algorithms.svm import Hyperplane
 from ..algorithms.svm.growing import GrowingSvms, growing_svms
 from .base import Size
 from .method import Guide, Method, Search
-from .parameters import LOG_STOPS, SHARES, gamma_setting, gamma_unit_setting, setting
+from .parameters import SHARES, c_setting, gamma_setting, gamma_unit_setting, setting
 from .rounds import SelfTraining, rounds_setting
 from .steps import Step
 
@@ -56,7 +56,7 @@ def self_train(svms: GrowingSvms, Y: np.ndarray, settings: "SmlSvm") -> Iterator
             y[accepted] = given
 
             links = np.column_stack([candidates.repeat(k), near.ravel()])
-            steps.append(Step(number + 1, label, candidates, p, accepted, given.astype(int), links=links))
+            steps.append(Step(number + 1, label, candidates, accepted, given.astype(int), links=links))
 
 
 def posterior(train_counts: np.ndarray, y: np.ndarray, counts: np.ndarray, k: int) -> np.ndarray:
@@ -134,14 +134,7 @@ class SmlSvm(SelfTraining):
         range(1, 16),
         main=True,
     )
-    C: float = setting(
-        2.0,
-        "Fit to the labels (C)",
-        "Higher values follow every known label, even a wrong one; lower ones prefer a simple border.",
-        LOG_STOPS,
-        paper=100.0,
-        main=True,
-    )
+    C: float = c_setting(2.0, paper=100.0, main=True)
     gamma: float = gamma_setting(1.0, paper=0.1)
     gamma_unit: str = gamma_unit_setting(paper="absolute")
     widths: str = setting(
@@ -212,13 +205,19 @@ class SmlSvm(SelfTraining):
                 "At this γ no two samples are alike, so the SVMs only repeat the labels that they were given, and "
                 "any gain is the neighbours'. Measure γ against the typical distance (gamma_unit=median)."
             )
-        blended = self.multilabel_ if self.widths == "auto" else self.widths == "blend"
-        return (gamma / 2, gamma, 2 * gamma, 4 * gamma) if blended else (gamma,)
+        if not (self.multilabel_ if self.widths == "auto" else self.widths == "blend"):
+            return (gamma,)
+        self.notes_.append("The kernel was a blend of four widths, where the paper's has one.")
+        return gamma / 2, gamma, 2 * gamma, 4 * gamma
 
     def _self_train(self, X: np.ndarray, Y: np.ndarray) -> list[list[Hyperplane]]:
         svms = growing_svms(X, Y, self.gammas_, self.C)
         self._follow(self_train(svms, Y, self))
         self.notes_ += svms.notes
+        if (self.guesses_.step > 0).any() and self.source == "agree":
+            self.notes_.append("A new label also needed the SVM to agree, which is not in the paper.")
+        if (self.guesses_.step > 0).any() and self.pseudo_weight < 1:
+            self.notes_.append(f"A new label counted {self.pseudo_weight:.0%} of a known one, and in the paper fully.")
         if any(len(plane.support) == 0 for plane in svms.fits[0]):
             self.notes_.append("Labels whose known entries were all alike got a constant score.")
         return svms.fits
@@ -251,7 +250,7 @@ METHOD = Method(
         missing=0.9,
     ),
     labelled_only={"rounds": 0, "shape": "none"},
-    labelled_only_means="The same SVMs on the labelled samples alone, with no self-training.",
+    labelled_only_means="The same SVMs, fitted to the labelled samples alone, with no self-training.",
     step_name="Self-training round",
     step_setting="rounds",
     replay="pseudo-labels",

@@ -27,16 +27,19 @@ SHARED_VARIANCE, LOOSE_VARIANCE = 30.0, 200.0  # of the one prior that all weigh
 
 
 def self_train(
-    rvm: GrowingRvm | KernelLogistic, Y: np.ndarray, label: int, clusters: np.ndarray | None, settings: "Ssrvm"
+    rvm: GrowingRvm | KernelLogistic, X: np.ndarray, Y: np.ndarray, label: int, settings: "Ssrvm"
 ) -> Iterator[Step]:
-    """One column of Y against the rest. `clusters` are affinity propagation's, of all samples, as their exemplars."""
+    """One column of Y against the rest. Y is NaN where unknown."""
     y, rng = Y[:, label].copy(), np.random.default_rng([settings.seed_, label])
     train, pool = rng.permutation(np.flatnonzero(~np.isnan(y))), np.flatnonzero(np.isnan(y))
     batch = math.ceil(settings.batch * len(pool))
 
-    # 1. A cluster lends its majority class to its members, if that class has at least τ of its labels.
-    lent = np.full(len(y), np.nan)
-    if clusters is not None:
+    # 1. Cluster all samples by affinity propagation. A cluster lends its members the class that has τ of its labels.
+    lent, clusters = np.full(len(y), np.nan), None
+    if len(pool) and settings.source != "rvm":
+        clustering = affinity_propagation(X, settings.damping, settings.preference)  # cached, for the other labels
+        settings.notes_ += cluster_notes(clustering)
+        clusters = clustering.exemplars[clustering.labels]
         tau = search_tau(clusters, y, rng) if isinstance(settings.tau, str) else settings.tau
         lent = cluster_labels(clusters, y, tau)
 
@@ -51,15 +54,14 @@ def self_train(
         candidates = pool if settings.source == "rvm" else pool[guess[pool] == lent[pool]]
         if len(candidates) == 0:
             return
-        chances = p[candidates]
-        entropy = rng.random(len(chances)) if settings.source == "clusters" else renyi_entropy(chances)
+        entropy = rng.random(len(candidates)) if settings.source == "clusters" else renyi_entropy(p[candidates])
 
         # 4. Those with the highest H join the training set. Repeat from 2.
         accepted = candidates[np.argsort(-entropy if settings.order == "uncertain" else entropy, kind="stable")[:batch]]
         y[accepted] = guess[accepted]
         train, pool = np.append(train, accepted), np.setdiff1d(pool, accepted, assume_unique=True)
         p, vectors = rvm.fit(train, y[train])
-        yield Step(number, label, candidates, chances, accepted, y[accepted].astype(int), vectors)
+        yield Step(number, label, candidates, accepted, y[accepted].astype(int), vectors)
 
 
 def renyi_entropy(p: np.ndarray) -> np.ndarray:
@@ -189,18 +191,13 @@ class Ssrvm(SelfTraining):
         return (gamma,)
 
     def _self_train(self, X: np.ndarray, Y: np.ndarray) -> list[list[Hyperplane]]:
-        known, clusters = int((~np.isnan(Y)).any(axis=1).sum()), None
-        if np.isnan(Y).any() and self.source != "rvm":
-            clustering = affinity_propagation(X, self.damping, self.preference)
-            self.notes_ += cluster_notes(clustering)
-            clusters = clustering.exemplars[clustering.labels]
-        gamma, fits = self.gammas_[0], []
+        known, gamma, fits = int((~np.isnan(Y)).any(axis=1).sum()), self.gammas_[0], []
         kernel = None if self.prior == "sparse" else Kernel(X, Y, gamma)
         variance = LOOSE_VARIANCE if self.prior == "auto" and not self.few_labels_ else SHARED_VARIANCE
         for label in range(Y.shape[1]):
             rvm = KernelLogistic(kernel, variance) if kernel else GrowingRvm(X, gamma, basis_size(len(X), known))
             with progress.part(label, Y.shape[1]):
-                self._follow(self_train(rvm, Y, label, clusters, self))
+                self._follow(self_train(rvm, X, Y, label, self))
             self.notes_ += rvm.notes
             fits.append(rvm.fits)
         if 1 < max(map(len, fits)) <= self.rounds:

@@ -33,7 +33,6 @@ class Step:
     number: int  # the round, or how many members there are so far; 0 before the first
     label: int | None = None  # the column of `classes_`, where the method learns one at a time
     candidates: np.ndarray | None = None  # the rows that were considered for a label
-    chances: np.ndarray | None = None  # for each candidate, the probability of "yes" that it was judged by
     accepted: np.ndarray | None = None  # the rows that got a label
     given: np.ndarray | None = None  # for each of those, 1 or 0 for `label`, or without one its class
     support: np.ndarray | None = None  # the rows that the model rests on after this step

@@ -191,6 +191,8 @@ class Wfsam(Estimator):
             self.notes_.append("The training labels have no gaps, so there was nothing to fill.")
         elif self.gaps == "fill" and self.filling == "chance" and not self.multilabel_ and has_few_labels(Y):
             self.notes_.append("Labels are few, so the clusters leaned on the nearest class mean to fill gaps.")
+        elif self.gaps == "fill" and self.filling == "chance":
+            self.notes_.append("Gaps were filled with probabilities, where the paper fills in yes or no.")
         if self.neighbours == "all":
             self.notes_.append("Kernel ridge regression predicted from the kept features, in place of ML-kNN.")
             if len(Y) > landmarks.EXACT_ROWS:

@@ -14,7 +14,7 @@ from ..methods.method import Method
 from .frames import Inset
 from .stories import frames_of
 from .stories.words import Words
-from .watching import COLUMNS, ROWS, View, Watched, nearest_samples
+from .watching import COLUMNS, ROWS, Snapshot, Watched, nearest_samples
 
 SCORE_NAMES = {"balanced_accuracy": "right", "macro_f1": "found", "average_precision": "precision"}
 
@@ -32,12 +32,12 @@ class _Packer:
     """Many frames show one model, which is sent once."""
 
     def __init__(self) -> None:
-        self.views: dict[View, int] = {}
+        self.views: dict[Snapshot, int] = {}
 
     def __call__(self, value: Any) -> Any:
         if isinstance(value, str | int | float | dict | None):
             return value
-        if isinstance(value, View):
+        if isinstance(value, Snapshot):
             return self.views.setdefault(value, len(self.views))
         if dataclasses.is_dataclass(value):
             packed = {field.name: self(getattr(value, field.name)) for field in dataclasses.fields(value)}

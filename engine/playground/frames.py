@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from .watching import View
+from .watching import Snapshot
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class Members:
 
 
 @dataclass(frozen=True)
-class Grid:
+class LabelGrid:
     """Samples by labels. A cell is . for a gap, 0 or 1 if known, n or y if filled in, and N or Y if wrongly so."""
 
     title: str
@@ -76,23 +76,23 @@ class Grid:
 class Maps:
     title: str
     names: Sequence[str]
-    views: Sequence[View]
+    views: Sequence[Snapshot]
     shown: int
 
 
-Inset = Columns | Bars | Members | Grid | Maps
+Inset = Columns | Bars | Members | LabelGrid | Maps
 
 
 @dataclass(frozen=True)
 class Frame:
     says: str
     part: int  # which of the method's named steps is at work
-    view: View | None = None  # the model that is shaded and scored
+    view: Snapshot | None = None  # the model that is shaded and scored
     labels: np.ndarray | None = None  # those that the method has given so far
     marks: Sequence[Marks] = ()
     links: Sequence[Links] = ()
     groups: Sequence[Group] = ()
-    borders: Sequence[View] = ()  # further models, drawn as thin lines
+    borders: Sequence[Snapshot] = ()  # further models, drawn as thin lines
     borders_name: str = ""
     band: bool = False
     instances: bool = False  # bags are shown open

@@ -25,7 +25,7 @@ Click = Literal["give", "remove", "wrong"]
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class Snapshot:
     """What one model makes of the followed label. Arrays are by sample, and hold 1 for yes and 0 for no."""
 
     step: float  # its place on the iteration curve
@@ -49,10 +49,10 @@ class Watched:
     seen: np.ndarray  # the sample of each row that the steps speak of
     steps: list[steps.Step]
     classes: np.ndarray  # the data's column for each of the estimator's
-    stages: list[View]
-    final: View
-    plain: View
-    view_of: Callable[[Callable[[Any], np.ndarray]], View]  # for a member's `scores`
+    stages: list[Snapshot]
+    final: Snapshot
+    plain: Snapshot
+    view_of: Callable[[Callable[[Any], np.ndarray]], Snapshot]  # for a member's `scores`
 
     @property
     def known(self) -> np.ndarray:
@@ -127,13 +127,13 @@ class _Viewer:
             stretch = np.ptp(fitted.X, axis=0) / np.ptp(dataset.X, axis=0)
             self.X = np.vstack([fitted.X, (grid - dataset.X.min(axis=0)) * stretch + fitted.X.min(axis=0)])
 
-    def view(self, step: float, scores: np.ndarray, label: int, rate: Callable[[np.ndarray], float]) -> View:
+    def view(self, step: float, scores: np.ndarray, label: int, rate: Callable[[np.ndarray], float]) -> Snapshot:
         scores, multilabel = self.fitted.widen(scores), self.fitted.estimator.multilabel_
         of_samples = scores[: self.samples]
         yes = scores[:, label] / (1 if multilabel else np.maximum(scores.sum(axis=1), 1e-30))
         region = yes[self.samples :] if self.nearest is None else self.nearest @ yes
         called = decide(of_samples, multilabel)[:, label].astype(int)
-        return View(step, rate(of_samples), called, region if self.shaded else None)
+        return Snapshot(step, rate(of_samples), called, region if self.shaded else None)
 
 
 def watch(

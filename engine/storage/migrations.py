@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..data.catalogue import ENTRIES
+from ..data.roles import Question
 from ..errors import HalflabelError
 from ..evaluation.experiment import Experiment
 from ..methods import method_named
@@ -50,6 +51,12 @@ def migrated_workspace(index: dict[str, Any]) -> dict[str, Any]:
     if "version" not in index:
         index["roles"] = _without_guessed_scale(index.get("roles", {}), list(index.get("files", ())))
     return {"version": WORKSPACE_VERSION} | index
+
+
+def earlier_guesses(question: Question | None) -> list[dict[str, Any]]:
+    """Roles that release 0.2 may have guessed: no group or batch, or an answer where this release asks."""
+    answers = [{question.role: value} for value in question.answers.values()] if question else [{}]
+    return [guess | answer for answer in answers for guess in ({}, {"group": ""}, {"batch": ""}) if guess or answer]
 
 
 def _from_version_1(index: dict[str, Any]) -> None:

@@ -1,11 +1,8 @@
 """A saved run as the source of predictions for new samples."""
 
-import dataclasses
 from collections.abc import Sequence
 
-from ..data.dataset import Dataset
 from ..errors import HalflabelError
-from ..evaluation.experiment import Experiment
 from .run_file import SavedRun
 
 
@@ -20,10 +17,3 @@ def run_to_reuse(runs: Sequence[SavedRun]) -> SavedRun:
     if len(usable) > 1:
         raise HalflabelError(f"This run file holds {len(usable)} runs. Save the one to use in a file of its own.")
     return usable[0]
-
-
-def run_with_data(runs: Sequence[SavedRun]) -> tuple[Dataset, Experiment]:
-    """What to predict with. The run hid labels in order to test, and new samples deserve all of them."""
-    run = run_to_reuse(runs)
-    assert run.dataset
-    return run.dataset, dataclasses.replace(run.result.experiment, missing=0.0, labels_per_class=0)

@@ -74,7 +74,7 @@ def pack(runs: Iterable[SavedRun]) -> bytes:
 
         def number_of(dataset: Dataset) -> int:
             entry = DatasetEntry.model_validate(dataset)
-            key = digest(dataset.fingerprint, entry.model_dump(), dataset.annotations, dataset.symbols)
+            key = digest(dataset.key, entry.model_dump())
             if key not in stored:
                 index.datasets.append(entry)
                 stored[key] = len(index.datasets)

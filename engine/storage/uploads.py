@@ -11,6 +11,7 @@ from ..data.receipt import Note, Receipt
 from ..data.roles import ROLES
 from ..errors import HalflabelError, plain
 from ..prediction.labelling import LabelEdit
+from .migrations import earlier_guesses
 from .run_file import is_run_file, open_runs
 
 MOST_SHEET_COLUMNS = 100  # with more columns of numbers than this, a table is no sample sheet
@@ -56,17 +57,11 @@ def read_files(files: Sequence[Upload], roles: Mapping[str, Any] | None = None, 
 
 
 def read_as_saved(files: Sequence[Upload], roles: Mapping[str, Any], fingerprint: str) -> Reading:
-    """An earlier release may have guessed other labels or groups, or guessed where this one asks."""
+    """The reading that gives the saved `fingerprint`, if there is one."""
     first = read_files(files, roles)
-    if not fingerprint or (first.dataset and first.dataset.fingerprint == fingerprint):
-        return first
-    question = first.receipt.question
-    answers = [{question.role: value} for value in question.answers.values()] if question else [{}]
-    for answer, guess in itertools.product(answers, ({}, {"group": ""}, {"batch": ""})):
-        reading = read_files(files, {**guess, **answer, **roles}) if answer or guess else first
-        if reading.dataset and reading.dataset.fingerprint == fingerprint:
-            return reading
-    return first
+    others = (read_files(files, guesses | dict(roles)) for guesses in earlier_guesses(first.receipt.question))
+    readings = itertools.chain([first], others) if fingerprint else ()
+    return next((one for one in readings if one.dataset and one.dataset.fingerprint == fingerprint), first)
 
 
 def with_only(held: Reading, files: Sequence[Upload]) -> Reading:

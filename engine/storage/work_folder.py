@@ -34,7 +34,7 @@ FileName = Annotated[str, Field(pattern=_FILE_NAME)]
 Labels = Mapping[str, tuple[LabelEdit, ...]]  # by their data's fingerprint
 
 
-class Index(BaseModel):
+class FolderIndex(BaseModel):
     version: int = WORKSPACE_VERSION
     browser: str = ""
     key: str = ""  # the data's name in a page's address
@@ -68,17 +68,17 @@ def key_of(files: Sequence[Upload]) -> str:
     return _key(map(_name_of, files))
 
 
-def _index(folder: Path) -> Index:
+def _index(folder: Path) -> FolderIndex:
     stored = json.loads((folder / INDEX).read_bytes())
     if not isinstance(stored, dict) or "saved" not in stored:
         raise ValueError("not an index")
-    index = Index.model_validate(migrated_workspace(stored))
+    index = FolderIndex.model_validate(migrated_workspace(stored))
     linked = index.words.get("data", UPLOAD)
     index.key = index.key or (linked if linked != UPLOAD and not index.files else _key(index.files or [index.data]))
     return index
 
 
-def _salvaged(folder: Path) -> Index:
+def _salvaged(folder: Path) -> FolderIndex:
     def names(part: str) -> list[str]:
         return sorted(path.name for path in (folder / part).glob("*") if re.match(_FILE_NAME, path.name))
 
@@ -86,7 +86,7 @@ def _salvaged(folder: Path) -> Index:
     with suppress(OSError, ValueError):
         labels = read_labels(folder)
     most = max(labels, key=lambda data: len(labels[data]), default="")
-    return Index(
+    return FolderIndex(
         key=_key(names("files") or [folder.name]),
         title=folder.name,
         saved=datetime.fromtimestamp(folder.stat().st_mtime),
@@ -99,7 +99,7 @@ def _salvaged(folder: Path) -> Index:
     )
 
 
-def listing(workspace: Path) -> list[tuple[Path, Index]]:
+def listing(workspace: Path) -> list[tuple[Path, FolderIndex]]:
     """Every piece of work, the newest first."""
     found = []
     for folder in (path.parent for path in workspace.glob("*/*") if path.name == "runs"):
@@ -111,14 +111,14 @@ def listing(workspace: Path) -> list[tuple[Path, Index]]:
     return sorted(found, key=lambda pair: pair[1].saved.timestamp() if pair[1].saved else 0, reverse=True)
 
 
-def is_as_left(folder: Path, index: Index) -> bool:
+def is_as_left(folder: Path, index: FolderIndex) -> bool:
     """Not if its index has been damaged since, or another server has written there."""
     with suppress(OSError, ValueError):
         return index.saved is None or _index(folder).saved == index.saved
     return False
 
 
-def read_files(folder: Path, index: Index) -> tuple[list[Upload], list[Upload], bool]:
+def read_files(folder: Path, index: FolderIndex) -> tuple[list[Upload], list[Upload], bool]:
     """The upload, the second file, and whether all are as they were saved."""
     files = [Upload(given, (folder / "files" / name).read_bytes()) for name, given in index.files.items()]
     second = [Upload(given, (folder / "second" / name).read_bytes()) for name, given in index.second.items()]
@@ -132,13 +132,13 @@ def read_labels(folder: Path) -> dict[str, tuple[LabelEdit, ...]]:
 
 def write(
     folder: Path,
-    index: Index,
-    old: Index,
+    index: FolderIndex,
+    old: FolderIndex,
     files: Sequence[Upload],
     second: Sequence[Upload],
     runs: Mapping[str, SavedRun],
     labels: Labels,
-) -> Index:
+) -> FolderIndex:
     """Bring a folder whose index is `old` up to date. Returns `index`, completed with what the folder now holds."""
     (folder / "runs").mkdir(parents=True, exist_ok=True)
     index = index.model_copy(

@@ -6,7 +6,6 @@ It is read on arrival and after Back or Forward. In between the tab holds it, pa
 what the browser sends with a click may be a change behind.
 """
 
-import json
 import time
 from collections.abc import Mapping
 
@@ -26,18 +25,6 @@ NO_UPLOAD = (
     "A link holds no uploaded files, so an example stands in. "
     "Open the files on the Data page; the link's settings will apply to them."
 )
-# Streamlit would make a step for Back of each change within a page, and empties the address before it leaves one. So
-# its calls, which pass a state, count only if they lead to another page. `time` keeps a late script from winning.
-_SCRIPT = """<span class="hl-address" hidden></span><script>((query, time) => {
-  if (!window.addressTime) for (const name of ["pushState", "replaceState"]) {
-    const change = history[name].bind(history);
-    history[name] = (state, title, url) =>
-      state && new URL(url, location).pathname === location.pathname || change(state, title, url);
-  }
-  if (time < window.addressTime) return;
-  window.addressTime = time;
-  history.replaceState(null, "", location.pathname + (query && "?" + query));
-})(%s, %d)</script>"""
 
 
 def own() -> dict[str, str]:
@@ -128,4 +115,4 @@ def write() -> None:
         tab.choices["address"] = (now, time.time_ns() // 1000)
         if tab.choices.get("script-has-run"):
             st.query_params.clear()  # Streamlit's own copy, which it would send in place of ours on reconnecting
-    st.html(_SCRIPT % (json.dumps(links.query(now[1])), tab.choices["address"][1]), unsafe_allow_javascript=True)
+    private.replace_address(links.query(now[1]), tab.choices["address"][1])

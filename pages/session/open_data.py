@@ -11,6 +11,7 @@ from engine.data.catalogue import ENTRIES
 from engine.data.dataset import Dataset
 from engine.data.loading import Upload, load
 from engine.errors import HalflabelError
+from engine.findings.gene_sets import GeneSets
 from engine.prediction.labelling import LabelEdit, with_edits
 from engine.storage.uploads import Reading, read_files
 from engine.storage.work_folder import UPLOAD, key_of
@@ -26,6 +27,7 @@ class OpenData:
     reading: Reading | None = None  # the user's files, and their roles
     edits: Edits = ()  # the labels given in the page, oldest first
     second: Reading | None = None  # new samples to predict
+    gene_sets: GeneSets | None = None  # the user's own
     offered: tuple[str, Edits] | None = None  # other data's name and its labels, which may be meant for this
 
     @cached_property
@@ -73,9 +75,11 @@ class OpenData:
 
 
 def merged(edits: Edits, more: Edits) -> Edits:
-    """`more` come after `edits`, as far as they say something new."""
-    said, last = {(edit.id, edit.label, edit.value) for edit in edits}, edits[-1].step if edits else 0
-    return (*edits, *(replace(e, step=last + e.step) for e in more if (e.id, e.label, e.value) not in said))
+    """`more` go before `edits`, as far as they say something new. So an old file never undoes a correction."""
+    said = {(edit.id, edit.label, edit.value) for edit in edits}
+    new = [edit for edit in more if (edit.id, edit.label, edit.value) not in said]
+    shift = edits[0].step - 1 - new[-1].step if edits and new else 0
+    return (*(replace(edit, step=edit.step + shift) for edit in new), *edits)
 
 
 def from_reading(reading: Reading, before: OpenData | None = None) -> OpenData:
@@ -87,6 +91,8 @@ def from_reading(reading: Reading, before: OpenData | None = None) -> OpenData:
     shared = [file for file in reading.files if file in before.files]
     same_files = len(shared) == len(reading.files) == len(before.files)
     opened = OpenData(before.key if same_files else key_of(reading.files), data, reading, reading.edits)
+    if data.feature_names == before.dataset.feature_names:
+        opened = replace(opened, gene_sets=before.gene_sets)
     if held and shared:
         if before.second and (not same_files or reading.receipt.roles != held.receipt.roles):
             opened = replace(opened, second=read_files(before.second.files, like=data))

@@ -44,7 +44,7 @@ def title_of(data: Dataset | DataInfo) -> str:
     return ENTRIES[key].title if (key := catalogue_key(data)) else data.name
 
 
-def methods_for(data: Dataset) -> list[Method]:
+def fitting_methods(data: Dataset) -> list[Method]:
     """The methods that take this data, those made for it first."""
     fitting = [method for method in METHODS.values() if data.task in method.tasks]
     return sorted(fitting, key=lambda method: (method.ours, method.tasks.index(data.task)))
@@ -153,7 +153,7 @@ class Session:
         same_set = before is not None and same_task and before.key.split(",")[0] == opened.key.split(",")[0]
         if method.why_not(data.task) or not (awaited or same_task or method.tasks[0] == data.task):
             wants_answers = not data.labelled.all() and not OURS.why_not(data.task)
-            method = OURS if wants_answers else methods_for(data)[0]
+            method = OURS if wants_answers else fitting_methods(data)[0]
             chosen = Experiment(method.key)
         if not (awaited or same_set):
             chosen = chosen.changed({"missing": method.guide.missing if opened.key == method.guide.sample else 0.0})
@@ -187,7 +187,8 @@ class Session:
     def restore(self, result: Result) -> bool:
         """Put a result's settings on the sliders, and open its data if that is at hand. Whether its data is open."""
         key, wanted = sample_key(result.data), result.data.fingerprint
-        held = [other for other, opened in list(self.store.data.items()) if opened.dataset.fingerprint == wanted]
+        as_read = next((run.data for run in self.store.runs if run.result is result), wanted)
+        held = [other for other, opened in list(self.store.data.items()) if opened.dataset.fingerprint == as_read]
         if self.labelled.fingerprint != wanted:
             if held and (opened := self.store.get(held[-1])):
                 self.show(opened)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from engine import __version__
 from engine.evaluation.experiment import Experiment
 from engine.evaluation.result import Result
 from engine.storage.work_folder import UPLOAD
@@ -23,7 +24,12 @@ class Run:
     number: int  # counts from 1, and is never used again
     name: str
     result: Result
+    data: str  # the fingerprint of its data as that was read, without the labels given in the page
     pinned: bool = False
+
+    @property
+    def version(self) -> str:
+        return self.result.versions["halflabel"]
 
     @cached_property
     def size(self) -> int:
@@ -107,19 +113,24 @@ class Store:
             if info.fingerprint == opened.dataset.fingerprint and any(getattr(info, n) != told[n] for n in told):
                 run.result = replace(run.result, data=replace(info, **told))
 
-    def find_run(self, fingerprint: str, chosen: Experiment) -> Run | None:
-        same_data = (run for run in self.runs if run.result.data.fingerprint == fingerprint)
-        return next((run for run in same_data if run.result.experiment == chosen), None)
+    def find_run(self, fingerprint: str, chosen: Experiment, version: str = __version__) -> Run | None:
+        """Another release's result never stands in for a run of this one."""
+        same = (run for run in self.runs if (run.result.data.fingerprint, run.version) == (fingerprint, version))
+        return next((run for run in same if run.result.experiment == chosen), None)
+
+    def _as_read(self, fingerprint: str) -> str:
+        edited = (opened for key in list(self.data) if (opened := self.get(key)) and opened.edits)
+        return next((o.dataset.fingerprint for o in edited if o.labelled.fingerprint == fingerprint), fingerprint)
 
     def add_run(self, result: Result, name: str = "", pinned: bool = False) -> Run:
         """List a complete result, once. Past MAX_RUNS or MAX_RUN_BYTES the oldest unpinned runs are dropped."""
         with self.lock:
-            if known := self.find_run(result.data.fingerprint, result.experiment):
+            if known := self.find_run(result.data.fingerprint, result.experiment, result.versions["halflabel"]):
                 known.name, known.pinned = name or known.name, pinned or known.pinned
                 return known
             self.last_number += 1
             name = name or f"Run {self.last_number}: {result.models['method']} on {result.data.name}"
-            run = Run(self.last_number, name, result, pinned)
+            run = Run(self.last_number, name, result, self._as_read(result.data.fingerprint), pinned)
             loose = [other for other in self.runs if not other.pinned]
             while loose and (len(loose) >= MAX_RUNS or run.size + sum(other.size for other in loose) > MAX_RUN_BYTES):
                 self.runs.remove(loose.pop(0))

@@ -15,7 +15,7 @@ from engine.errors import HalflabelError, plain
 from engine.storage import work_folder
 from engine.storage.run_file import SavedRun, open_runs
 from engine.storage.uploads import Reading, read_as_saved, read_files
-from engine.storage.work_folder import UPLOAD, Index, key_of
+from engine.storage.work_folder import UPLOAD, FolderIndex, key_of
 
 from .open_data import OpenData, from_dataset, from_reading, merged, sample
 from .store import Run, Store
@@ -31,7 +31,7 @@ class Folder:
     """Where one key's work is, and what the store knows to be there."""
 
     path: Path | None = None
-    index: Index = field(default_factory=Index)
+    index: FolderIndex = field(default_factory=FolderIndex)
     runs: dict[str, Run] = field(default_factory=dict)  # by their files' names
     saved: tuple[Any, ...] = (None, {}, {})  # `Workspace._contents` as it was written
     ours: bool = False  # one that is damaged, or another browser's, is never written to
@@ -62,7 +62,7 @@ class Workspace(Store):
                 folder.saved = self._contents(key) if folder.path else folder.saved
             self.resumed = True
 
-    def reopen(self, path: Path, index: Index) -> dict[str, str]:
+    def reopen(self, path: Path, index: FolderIndex) -> dict[str, str]:
         """Take a folder's work in place of what the store has for its files. Returns the address to go on at."""
         with self.lock:
             self.problems, self.unread = [], None
@@ -84,7 +84,7 @@ class Workspace(Store):
             self.problems.append(f"{part} could not be reopened from {folder.path.name}. {plain(error)}")
             folder.ours = False
 
-    def _take_up(self, path: Path, index: Index) -> str:
+    def _take_up(self, path: Path, index: FolderIndex) -> str:
         """Returns the key of the data that was open last, which in an old folder may be a run file's."""
         self.folders.pop(key := index.key, None)
         folder = self.folders[key] = Folder(path, index, ours=index.browser == self.browser)
@@ -164,9 +164,8 @@ class Workspace(Store):
         with self.lock:
             placed = {run for folder in self.folders.values() for run in folder.runs.values()}
             for run in (run for run in self.runs if run.pinned and run not in placed):
-                info = run.result.data
-                home = next((key for key in reversed(self.data) if info.fingerprint in self.fingerprints[key]), shown)
-                name = f"{digest(info.fingerprint, run.result.experiment)[:12]}.zip"
+                home = next((key for key in reversed(self.data) if run.data in self.fingerprints[key]), shown)
+                name = f"{digest(run.result.data.fingerprint, run.result.experiment, run.version)[:12]}.zip"
                 self.folders.setdefault(home, Folder()).runs[name] = run
             for key in sorted({*self.folders, *self.data}, key=lambda key: key == shown):
                 if not self.may_drop(key) and (opened := self.get(key)):
@@ -177,8 +176,8 @@ class Workspace(Store):
         _, labels, runs = contents
         if not (folder.path and folder.ours and work_folder.is_as_left(folder.path, folder.index)):
             name = work_folder.plain_name(f"{datetime.now():%Y-%m-%d}-{title[:40]}-{secrets.token_hex(3)}")
-            folder.path, folder.ours, folder.index = self.root / name, True, Index(words=folder.index.words)
-        index = Index(
+            folder.path, folder.ours, folder.index = self.root / name, True, FolderIndex(words=folder.index.words)
+        index = FolderIndex(
             browser=self.browser,
             key=opened.key,
             title=title,

@@ -46,18 +46,18 @@ class Click:
 
 
 @st.cache_resource(show_spinner=False, max_entries=2, scope="session")
-def _prepared(fingerprint: str, _data: Dataset) -> tuple[Classified, Callable[[], Map]]:
+def _prepared(key: str, _data: Dataset) -> tuple[Classified, Callable[[], Map]]:
     return Classified(_data, _data.Y), cache(lambda: map_of(_data))
 
 
 def q_values(data: Dataset) -> pd.Series:
     """Each feature's smallest q over the classes; NaN where it was not tested."""
-    return _prepared(data.fingerprint, data)[0].markers().table.groupby("feature", sort=False)["q"].min()
+    return _prepared(data.key, data)[0].markers().table.groupby("feature", sort=False)["q"].min()
 
 
 def open_feature(data: Dataset, feature: str) -> None:
     """By the data's own labels. Call it once, in the redraw after the click."""
-    classified, where = _prepared(data.fingerprint, data)
+    classified, where = _prepared(data.key, data)
     _open(titled(data, data.feature_names.index(feature)), _feature, classified, where, feature, "", None)
 
 

@@ -18,7 +18,7 @@ from engine.reporting.prose.report import run_report
 from engine.storage.run_file import SavedRun, open_runs, pack
 from engine.storage.uploads import Reading
 
-from ..session.state import sample_key, session, title_of
+from ..session.state import sample_key, session
 from ..session.store import Run
 from ..widgets import show, text
 
@@ -64,7 +64,7 @@ def _download(label: str, build: Callable[[], str | bytes], name: str, key: str,
 
 
 def _name(result: Result, content: str, ending: str) -> str:
-    return show.file_name(content, ending, f"{result.models['method']} on {title_of(result.data)}")
+    return show.file_name(content, ending, show.about(result))
 
 
 def _report_button(result: Result, key: str, label: str) -> None:
@@ -160,5 +160,7 @@ def _open() -> None:
         f"To run it again, open the original {', '.join(info.sources) or info.name} on the Data page.",
         *caveats(last.result),
     ]
+    if last.dataset and last.dataset.fingerprint != session().labelled.fingerprint:
+        sentences.append("Labels that you have given here stay, and win over the file's.")
     tone, unmatched = ("success", None) if same else ("warning", last.result)
     session().choices["run-file"] = (" ".join(sentences), tone, unmatched)

@@ -7,7 +7,7 @@ import streamlit as st
 from engine.data.receipt import count
 from engine.errors import HalflabelError, plain
 from engine.evaluation.links import is_setting
-from engine.storage.work_folder import Index, listing
+from engine.storage.work_folder import FolderIndex, listing
 
 from ..session import address
 from ..session.state import session
@@ -37,12 +37,12 @@ def save() -> None:
         st.button("Dismiss", key="dismiss-workspace", on_click=store.problems.clear, icon=":material/close:")
 
 
-def _holds(index: Index) -> str:
+def _holds(index: FolderIndex) -> str:
     counts = {"file": len(index.files), "pinned run": len(index.runs), "label": index.labels}
     return ", ".join(count(number, word) for word, number in counts.items() if number)
 
 
-def _reopen(store: Workspace, folder: Path, index: Index) -> None:
+def _reopen(store: Workspace, folder: Path, index: FolderIndex) -> None:
     with st.spinner("Opening…"):
         words = store.reopen(folder, index)
         page = "data" if store.unread else "predict" if index.labels else "run" if index.runs else "data"

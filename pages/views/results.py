@@ -129,7 +129,7 @@ def _settings(experiment: Experiment) -> dict[str, Any]:
 def _replay_from_tables(view: Drawn) -> None:
     labels = labels_to_follow(view.result)
     picture = st.container()
-    label = st.selectbox("Follow the label", labels, width=320) if labels else None
+    label = replay.followed(labels) if labels else None
     key = f"replay {label}"
     if key not in view.charts:
         view.charts[key] = replay_chart(view.result, label)

@@ -8,7 +8,8 @@ from engine.prediction.stability import largest_k, stability, symbols_of, usual_
 from engine.reporting.charts.trust import MOST_ROWS, frequency_chart, profile_chart
 from engine.reporting.gsea import rnk
 
-from ..widgets import show, text
+from ..session import address
+from ..widgets import controls, show, text
 from .cards import Click, open_feature
 from .keep import data_of
 
@@ -26,7 +27,9 @@ def show_stability(result: Result) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         if len(sizes) > 1:
             about = f"How many of the best features to look at. The figures draw up to {MOST_ROWS}."
-            k = st.select_slider("Length of the top list", sizes, k, help=about, key=f"top-{sizes[-1]}-{k}", width=320)
+            linked = controls.in_address("top", words := list(map(str, sizes)), str(k))
+            k = int(st.select_slider("Length of the top list", words, help=about, width=320, **linked))
+            address.write()
         found = stability(result, k)
         ranking = found.table.rename(columns={"in_top": f"share_in_top_{k}"})
         if symbols := symbols_of(data):

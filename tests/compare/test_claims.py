@@ -10,7 +10,7 @@ from benchmarks import reproduce
 from benchmarks.claims import JUDGES, judge, perform
 from engine import Experiment, compare, run
 from engine.comparison import papers
-from engine.comparison.claims import Claim, Kind, Rule, Setup
+from engine.comparison.claims import Claim, ClaimSetup, Kind, Rule
 from engine.comparison.papers import PAPERS, ruling_on
 from engine.methods import METHODS
 
@@ -18,7 +18,7 @@ from ..made_up import made_up
 from .helpers import blobs
 from .test_conclusions import scripted
 
-SETUP = Setup("wdbc", Experiment("sml-svm", settings={"rounds": 1}), "balanced_accuracy")
+SETUP = ClaimSetup("wdbc", Experiment("sml-svm", settings={"rounds": 1}), "balanced_accuracy")
 
 
 def ruling(found, kind, *models, value=0, metric=SETUP.metric):

@@ -138,3 +138,9 @@ def test_compare_has_the_numbers_of_run_and_names_a_model_that_fails(capsys, tmp
 )
 def test_compare_refuses_what_it_cannot_mean(capsys, words, message):
     assert main(["compare", "wdbc", *words]) == 2 and message in capsys.readouterr().err
+
+
+def test_the_order_of_the_methods_does_not_change_what_is_hidden(capsys):
+    for methods in ("wfsam,sml-svm", "sml-svm,wfsam"):
+        assert main(["compare", "sim-modules", "--methods", methods, "--repeats", "1", "--jobs", "1", "--json"]) == 0
+        assert json.loads(capsys.readouterr().out)["experiment"]["hide"] == "samples"

@@ -7,7 +7,7 @@ from sklearn.preprocessing import minmax_scale
 
 from engine import estimator
 from engine.algorithms import elm
-from engine.algorithms.elm import Kernel, fit_kernel_elm, fit_sigmoid_elm
+from engine.algorithms.elm import ElmKernel, fit_kernel_elm, fit_sigmoid_elm
 from engine.algorithms.relieff import relieff
 from engine.methods import steps
 from engine.methods.dawha import diversity, harmonic_score
@@ -26,7 +26,7 @@ def test_a_member_is_kernel_ridge_regression_on_its_bootstrap_sample(rng, kind, 
     drawn, genes = rng.integers(30, size=30), np.array([4, 0, 2, 5])
     expected = KernelRidge(alpha=1 / 2, **peer).fit(X[drawn][:, genes], T[drawn]).predict(new[:, genes])
     np.testing.assert_allclose(
-        fit_kernel_elm(X, T, 2 * np.bincount(drawn), genes, Kernel(kind, 0.3)).outputs(X, new), expected, atol=1e-4
+        fit_kernel_elm(X, T, 2 * np.bincount(drawn), genes, ElmKernel(kind, 0.3)).outputs(X, new), expected, atol=1e-4
     )
 
 
@@ -103,7 +103,7 @@ def test_a_sigmoid_member_is_ridge_regression_on_ten_random_nodes(rng):
 def test_a_member_on_landmarks_is_close_to_the_exact_one(rng, monkeypatch, kind):
     X = rng.normal(size=(600, 3))
     T = np.sign(X[:, :2] + X[:, 2:] ** 2 - 1)
-    member = (X, T, 2 * np.bincount(rng.integers(600, size=600)), np.arange(3), Kernel(kind, 0.2))
+    member = (X, T, 2 * np.bincount(rng.integers(600, size=600)), np.arange(3), ElmKernel(kind, 0.2))
     exact = fit_kernel_elm(*member).outputs(X, X)
     monkeypatch.setattr(elm, "EXACT_ROWS", 200)
     monkeypatch.setattr(elm, "LANDMARKS", 150)

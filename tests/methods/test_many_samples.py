@@ -5,7 +5,7 @@ import pytest
 
 from engine import cache, estimator
 from engine.algorithms import affinity, elm, landmarks, neighbours, relieff
-from engine.methods import msemil
+from engine.methods import bag_embedding, msemil
 from engine.methods.baselines.standard import PlainSvm, SetKernelSvm
 
 from ..made_up import made_up
@@ -20,7 +20,7 @@ LIMITS = [
     (relieff, "MOST_ROWS", 200),
     (elm, "EXACT_ROWS", 100),
     (elm, "LANDMARKS", 60),
-    (msemil, "RIDGE_COLUMNS", 60),
+    (bag_embedding, "RIDGE_COLUMNS", 60),
     (msemil, "MOST_UNLABELLED", 100),
 ]
 

@@ -181,3 +181,9 @@ def test_runs_get_the_notes_of_another_reading_with_the_same_numbers():
     listed = session().store.add_run(run(data, Experiment(ANY.key, repeats=1)))
     session().use_dataset(dataclasses.replace(data, cautions=("Check this.",)))
     assert listed.result.data.cautions == ("Check this.",)
+
+
+def test_a_corrected_annotation_gives_figures_another_key_but_keeps_the_runs():
+    data = made_up()
+    corrected = dataclasses.replace(data, annotations={"phase": ("G1",) * data.n_samples})
+    assert corrected.fingerprint == data.fingerprint and corrected.key != data.key

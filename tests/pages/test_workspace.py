@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import threading
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -267,3 +268,30 @@ def test_of_a_store_too_large_to_hold_the_labels_and_runs_stay(monkeypatch):
 def test_tabs_without_a_token_share_nothing():
     assert keeper.store_of(None) is not keeper.store_of(None)
     assert keeper.store_of("token") is keeper.store_of("token")
+
+
+def test_a_pinned_run_on_the_page_s_labels_goes_to_its_own_data_s_folder_and_finds_its_data_again(new_tab, tmp_path):
+    upload(tab := new_tab(), "first.csv")
+    tab.edit_labels([(BLANK, "normal", 1)], "typed")
+    pinned, first = tab.store.add_run(result_of(tab.labelled, 0), pinned=True), tab.key
+    upload(tab, "other.csv", VALUES[::-1])
+    save(tab)
+    assert {index.key: len(index.runs) for _, index in work_folder.listing(tmp_path)} == {first: 1, tab.key: 0}
+    assert tab.restore(pinned.result) and tab.key == first
+
+
+def test_an_old_run_file_never_undoes_a_correction(new_tab):
+    upload(tab := new_tab())
+    tab.edit_labels([(BLANK, "normal", 1)], "typed")
+    saved = keep.saved_run(result_of(tab.labelled, 0), "", with_data=True)()
+    tab.act(lambda opened: opened.without_labels(opened.edits).with_labels([(BLANK, "other", 1)], "typed"))
+    keep.use_saved(Upload("run.zip", pack([saved])), saved)
+    assert tab.labelled.label_names[tab.labelled.Y[5].argmax()] == "other"
+
+
+def test_another_release_s_result_is_listed_but_never_stands_in_for_a_run(new_tab):
+    upload(tab := new_tab())
+    result = result_of(tab.dataset, 0)
+    tab.store.add_run(replace(result, versions={**result.versions, "halflabel": "0.2.0"}), pinned=True)
+    assert tab.store.find_run(tab.dataset.fingerprint, result.experiment) is None
+    assert tab.store.add_run(result).result is result and len(tab.store.runs) == 2

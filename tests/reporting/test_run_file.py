@@ -24,7 +24,6 @@ from engine.storage import archive
 from engine.storage.exact_csv import from_csv, to_csv
 from engine.storage.index import RunEntry
 from engine.storage.migrations import WORKSPACE_VERSION, in_words, migrated_workspace
-from engine.storage.reusing import run_with_data
 from engine.storage.run_file import is_run_file, pack
 
 from ..data.study import as_bytes, opened
@@ -183,7 +182,7 @@ def test_the_page_s_labels_and_the_coverage_come_back_and_decide_the_same_predic
     result = run(with_edits(data, [edit for edit in edits if edit.step <= steps_run]), Experiment("dawha", repeats=1))
     (saved,) = open_runs(pack([SavedRun.of(result, "", data, edits, 0.8)]))
     assert (saved.as_read.fingerprint, saved.edits, saved.coverage) == (data.fingerprint, tuple(edits), 0.8)
-    assert saved.dataset.labelled.sum() == 90 and run_with_data([saved])[0] is saved.dataset
+    assert saved.dataset.labelled.sum() == 90
     assert saved.dataset.fingerprint == with_edits(data, edits).fingerprint
     told = [note for note in saved.result.data.notes if note.key == PAGE_LABELS]
     assert len(told) == bool(steps_run) and all(note in run_report(saved.result) for note in told)

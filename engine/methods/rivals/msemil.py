@@ -10,8 +10,9 @@ from sklearn.svm import LinearSVC
 from ... import progress
 from ...algorithms.bags import Bags, max_embedding
 from ...algorithms.distances import median_squared_distance
+from ..bag_embedding import BagEstimator
 from ..base import class_numbers
-from ..msemil import BagEstimator, Msemil
+from ..msemil import Msemil
 from .diverse_density import DdSvm, EmDd, EmDdBagging
 from .published import Published
 

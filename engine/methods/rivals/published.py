@@ -18,7 +18,6 @@ class Published(Model):
     """
 
     inherits: tuple[str, ...] = ()
-    needs_bags: bool = False  # it runs on single rows too, but slowly and to no purpose
 
     def values(self, of_method: Mapping[str, Value]) -> dict[str, Any]:
         # A 0 is not followed: with no rounds, a self-training rival would not be one.

@@ -59,7 +59,7 @@ class Mlnb(Projection):
 
 def _published(key: str, name: str, estimator: type[Wfsam], **fixed: object) -> Published:
     """None of them knows of gaps, so they read them as "no"."""
-    shared = ("scaling", "keep", "bins", "neighbours", "smoothing")
+    shared = ("scaling", "keep", "bins", "smoothing")
     return Published(key, name, estimator, {"gaps": "no", **fixed}, inherits=shared)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..frames import Frame, Grid, Marks
+from ..frames import Frame, LabelGrid, Marks
 from ..watching import Watched, as_marks
 from .words import Words, groups_of
 
@@ -27,14 +27,14 @@ def tell(watched: Watched, words: Words) -> Iterator[Frame]:
     columns = [watched.label, *(c for c in range(known.shape[1]) if c != watched.label)][:MOST_LABELS]
     columns.sort()
 
-    def grid(done: np.ndarray, order: np.ndarray, by_cluster: bool) -> Grid:
+    def grid(done: np.ndarray, order: np.ndarray, by_cluster: bool) -> LabelGrid:
         yes = whole > 0.5
         guessed = np.where(truth == 1 - yes, np.where(yes, "Y", "N"), np.where(yes, "y", "n"))
         cells = np.where(gaps, np.where(done[:, None] & ~np.isnan(whole), guessed, "."), np.where(yes, "1", "0"))
         rows = order[:MOST_ROWS]
         breaks = (np.flatnonzero(np.diff(clusters[rows])) + 1).tolist() if by_cluster else []
         names = [watched.dataset.label_names[column] for column in columns]
-        return Grid(f"Labels, a row per {words.unit}", names, ["".join(cells[rows, c]) for c in columns], breaks)
+        return LabelGrid(f"Labels, a row per {words.unit}", names, ["".join(cells[rows, c]) for c in columns], breaks)
 
     done, order = np.zeros(len(known), bool), np.arange(len(known))
     says = f"Each {words.unit} can have several labels, but {gaps.mean():.0%} of the entries were never checked."

@@ -8,7 +8,7 @@ import numpy as np
 from ...methods.lessons import Lesson
 from ...methods.steps import Step
 from ..frames import Columns, Frame, Links, Maps, Marks
-from ..watching import View, Watched, as_marks
+from ..watching import Snapshot, Watched, as_marks
 from .words import Words, groups_of
 
 NONE = np.zeros(0, int)
@@ -60,7 +60,7 @@ class _Story:
         name = self.lesson.support
         return [Marks("square", name, self._rows(step.support))] if name and step and step.support is not None else []
 
-    def opening(self, steps: list[Step], view: View) -> Iterator[Frame]:
+    def opening(self, steps: list[Step], view: Snapshot) -> Iterator[Frame]:
         words, known = self.words, (self.watched.known >= 0).sum()
         self.frame = Frame("", 0, insets=[self._tally()])
         for step in steps:
@@ -91,7 +91,7 @@ class _Story:
             why = {int(row): "Its cluster has no label, or labels that disagree." for row in self._rows(lent < 0)}
             yield replace(self.frame, says=says, marks=self.exemplars, why=why)
 
-    def _blend(self, steps: list[Step], blend: View) -> Iterator[Frame]:
+    def _blend(self, steps: list[Step], blend: Snapshot) -> Iterator[Frame]:
         members = [step.member for step in steps if step.member and step.member.scores]
         views = [self.watched.view_of(member.scores) for member in members if member.scores]
         maps = Maps("Its models, each alone", [member.name for member in members], views, -1)
@@ -107,7 +107,7 @@ class _Story:
         says = f"Their answers are averaged. The blend scores {blend.score:.0%}."
         yield replace(self.frame, says=says, borders=views, borders_name="one model's border")
 
-    def round(self, step: Step, view: View, in_full: bool) -> Iterator[Frame]:
+    def round(self, step: Step, view: Snapshot, in_full: bool) -> Iterator[Frame]:
         words, rows, candidates = self.words, self._rows(step.accepted), self._rows(step.candidates)
         given = self._yes(step, NONE if step.given is None else step.given)
         pairs = self._rows(step.links).reshape(-1, 2)

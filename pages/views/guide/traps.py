@@ -6,7 +6,7 @@ from engine.comparison.traps import choosing_genes_first, sharing_proteins
 from engine.reporting.charts.traps import genes_chart, proteins_chart
 
 from ...session import jobs
-from ...session.state import methods_for, sample, session
+from ...session.state import fitting_methods, sample, session
 from ...widgets import show
 
 
@@ -49,7 +49,7 @@ def _proteins() -> None:
         "often it has seen each protein bind. That says nothing about new proteins. These pairs are simulated."
     )
     picture, data = st.container(), sample("simulated-pairs")
-    method, seed = methods_for(data)[0].key, _seed("pair_splits", "Split again")
+    method, seed = fitting_methods(data)[0].key, _seed("pair_splits", "Split again")
     job = jobs.start("trap-proteins", seed, lambda _: sharing_proteins(data, method, seed))
     with picture:
         jobs.show(job, "Testing both ways…")

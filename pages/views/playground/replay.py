@@ -12,7 +12,7 @@ from engine.playground.film import film
 from engine.playground.watching import watch
 
 from ...session import jobs
-from ...widgets import live
+from ...widgets import controls, live
 
 MOST_SAMPLES = 1500  # more points would hide each other
 
@@ -21,11 +21,14 @@ def can_draw(result: Result, data: Dataset) -> bool:
     return data.fingerprint == result.data.fingerprint and data.n_samples <= MOST_SAMPLES and not issparse(data.X)
 
 
+def followed(labels: list[str]) -> str:
+    return st.selectbox("Follow the label", labels, width=320, **controls.in_address("follow", labels, labels[0]))
+
+
 def show_replay(result: Result, data: Dataset) -> None:
     picture, label, names = st.container(), data.positive, data.label_names
     if len(names) > 2 or data.kind.multilabel:
-        commonest = np.argsort(-np.nansum(data.Y, axis=0), kind="stable").tolist()
-        label = st.selectbox("Follow the label", commonest, format_func=names.__getitem__, width=320)
+        label = names.index(followed([names[n] for n in np.argsort(-np.nansum(data.Y, axis=0), kind="stable")]))
     chosen, metric = result.experiment, result.main_metric
     key = digest(data.fingerprint, chosen.to_json(), label)
 

@@ -40,7 +40,7 @@ def _columns(found: Prediction) -> dict[str, Any]:
         "runner_up": "Runner-up",
         "why": "Why",
         "status": column.Column("Status", help=" ".join(f"**{word}**: {what}" for word, what in MEANINGS.items())),
-        "candidates": column.Column("Candidates", help=found.candidates_mean),
+        "candidates": column.Column("Candidates", help="The answers that could not be ruled out."),
         "really": column.Column("Really", help="The label that was set aside for this trial."),
         "confidence": column.ProgressColumn(
             "Confidence",

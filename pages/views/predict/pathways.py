@@ -1,6 +1,7 @@
 """The gene sets that hold a class's markers."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from weakref import WeakKeyDictionary
 
@@ -21,23 +22,23 @@ _found: WeakKeyDictionary[Markers, tuple[GeneSets, Enrichment]] = WeakKeyDiction
 
 
 @st.cache_resource(show_spinner=False, max_entries=4, scope="session")
-def _kind(fingerprint: str, _data: Dataset) -> tuple[bool, bool]:
+def _kind(key: str, _data: Dataset) -> tuple[bool, bool]:
     return are_genes(_data), suit_go_human(_data)
 
 
 def has_genes() -> bool:
-    return _kind(session().dataset.fingerprint, session().dataset)[0]
+    return _kind(session().dataset.key, session().dataset)[0]
 
 
 def _own_sets() -> GeneSets | None:
-    return session().choices.get("gene-sets", {}).get(session().dataset.feature_names)
+    return opened.gene_sets if (opened := session().opened) else None
 
 
 def chosen_sets() -> Callable[[], GeneSets] | None:
     """Those that were dropped for the open data, or else the bundled ones if they suit it, which are read on a call."""
     if own := _own_sets():
         return lambda: own
-    return partial(gene_sets, GO_HUMAN) if _kind(session().dataset.fingerprint, session().dataset)[1] else None
+    return partial(gene_sets, GO_HUMAN) if _kind(session().dataset.key, session().dataset)[1] else None
 
 
 def enriched(data: Dataset, markers: Markers, sets: GeneSets) -> Enrichment:
@@ -74,6 +75,6 @@ def _receive() -> None:
     try:
         if sets := file and read_gmt(file.name, file.getvalue()):
             matched_genes(data, sets)
-        session().choices["gene-sets"] = {data.feature_names: sets}
+        session().act(lambda opened: replace(opened, gene_sets=sets or None))
     except HalflabelError as error:
         session().choices["gene-sets-problem"] = plain(error)

@@ -50,7 +50,7 @@ def _predictions(found: Prediction, offer: Callable[..., None]) -> None:
         offer("CSV", "predictions.csv", lambda: safe_csv(found.table), main=True)
         if len(found.table) <= EXCEL_ROWS:
             offer("Excel", "predictions.xlsx", lambda: workbook(found.table), main=True)
-        if len(cells) == 1 and not found.training.asked.kind.bags:
+        if len(cells) == 1:
             offer("Annotated h5ad", "predictions.h5ad", lambda: _annotated(cells[0], found), main=True)
     names = found.table[["id", "final"]].drop_duplicates("id" if "label" not in found.table else None)
     text.caption(f"The column final is your label where you gave one, and else the prediction. {changes(names)}")

@@ -91,7 +91,7 @@ function maps({ names, views, shown }, film) {
   }));
 }
 
-const DRAW = { columns, bars, members, grid };
+const DRAW = { columns, bars, members, labelgrid: grid };
 
 // `before` are the insets of the last frame, from which bars slide to their new places.
 export function insets(film, shown, before) {
