@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator
 
 from engine import Experiment, cache, load, run
-from engine.data.catalogue import ENTRIES
+from engine.catalogue import ENTRIES
 from engine.methods import METHODS
 from engine.methods.baselines import BASELINES
 

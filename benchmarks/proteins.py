@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from engine import Experiment, load, run
-from engine.data.proteins import embeddings, homology
+from engine.algorithms.proteins import embeddings, homology
 from engine.data.proteins.families import sequences_of
 from engine.data.proteins.protein_set import IDENTITY
 

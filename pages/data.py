@@ -5,13 +5,13 @@ from typing import Any
 
 import streamlit as st
 
-from engine.data import summary
-from engine.data.catalogue import ENTRIES, Entry
+from engine.catalogue import ENTRIES, Entry
+from engine.data.cells.names import unique
 from engine.data.dataset import Dataset
 from engine.data.loading import load
-from engine.data.names import unique
 from engine.data.proteins.families import has_sequences
 from engine.errors import plain
+from engine.reporting import summary
 from engine.reporting.charts.data import colourings, counts_chart, map_chart
 from engine.reporting.charts.style import Chart
 from engine.storage.export import as_table

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from engine.data.catalogue import ENTRIES
+from engine.catalogue import ENTRIES
 from engine.evaluation.experiment import PRESETS
 from pages.session import jobs, running
 from pages.session.state import catalogue_key, methods_for, session, title_of

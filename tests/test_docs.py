@@ -6,9 +6,9 @@ import zipfile
 import pytest
 
 import engine
+from engine.catalogue.templates import TEMPLATES
 from engine.cli import main
 from engine.data.roles import ROLES, flag
-from engine.data.templates import TEMPLATES
 
 from .docs import PAGES, ROOT, examples
 

@@ -5,7 +5,7 @@ from typing import Any
 
 
 def _cache(arguments: argparse.Namespace) -> None:
-    from ..data.proteins import embedding_cache
+    from ..algorithms.proteins import embedding_cache
 
     size = embedding_cache.size() / 1e6
     if arguments.clear:

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..data.catalogue import ENTRIES
+from ..catalogue import ENTRIES
 from ..errors import HalflabelError
 from .comparing import add_comparing_arguments, carry_out, check_out, print_table
 from .data import add_data_arguments, load_from

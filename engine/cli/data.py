@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .. import progress
-from ..data.catalogue import ENTRIES
+from ..catalogue import ENTRIES
 from ..data.roles import ROLES, flag
 from .outputs import TABLE, check_outputs, write_table
 from .settings import progress_bar

@@ -56,7 +56,7 @@ def write_table(path: Path, table: "pd.DataFrame") -> None:
 
 def _files_of(name: str) -> list[Path]:
     """What an input stands for: a data set's files, those that are read from a folder, or itself."""
-    from ..data.catalogue.entries import ENTRIES, local_file
+    from ..catalogue.entries import ENTRIES, local_file
     from ..data.formats.files import paths_of
 
     if entry := ENTRIES.get(name):

@@ -11,7 +11,6 @@ import pandas as pd
 
 from .. import progress
 from ..data.dataset import Dataset
-from ..data.tasks import TASKS, Task
 from ..errors import HalflabelError
 from ..evaluation import own_models
 from ..evaluation.experiment import Experiment
@@ -23,6 +22,7 @@ from ..evaluation.result import Result
 from ..methods import METHODS, method_named
 from ..methods.baselines import BASELINES
 from ..methods.rivals.published import Published
+from ..tasks import TASKS, Task
 from .points import HasPoints, Point, RunCall, run_points
 from .statistics import FEW, Friedman, critical_difference, friedman
 from .sweep import FIXED_MODELS, fits_of

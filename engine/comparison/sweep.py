@@ -12,7 +12,6 @@ import pandas as pd
 
 from .. import progress
 from ..data.dataset import Dataset
-from ..data.tasks import Task
 from ..errors import HalflabelError
 from ..evaluation import own_models, tuning
 from ..evaluation.experiment import OPTIONS, Experiment
@@ -21,6 +20,7 @@ from ..evaluation.models import models_of
 from ..methods import method_named
 from ..methods.baselines import BASELINES
 from ..methods.parameters import Parameter, Value
+from ..tasks import Task
 from .importance import Effect, effects, spread
 from .points import HasPoints, Point, RunCall, run_points
 

@@ -11,11 +11,11 @@ import numpy as np
 from scipy import sparse
 
 from .. import progress
-from .headings import map_axis
-from .numbers import parse
+from ..tasks import TASKS, Task, TaskKind
+from .cells.headings import map_axis
+from .cells.numbers import parse
 from .proteins.protein_set import ProteinSet
 from .recipe import Recipe
-from .tasks import TASKS, Task, TaskKind
 
 
 @dataclass(frozen=True, eq=False)

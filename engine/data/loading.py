@@ -8,21 +8,23 @@ from typing import Any
 
 import numpy as np
 
+from .. import catalogue
 from ..errors import HalflabelError
-from . import catalogue, checks, formats
-from .build.combining import on_labels, with_test_part
-from .catalogue import published
-from .cells import level, positive_class
+from . import formats
+from .build import checks
+from .build.second_file import on_labels, with_test_part
+from .cells.levels import level, positive_class
 from .dataset import Dataset
-from .formats import Recognised, sequences
+from .formats import Recognised, published
 from .formats.files import File, Source, Upload, name_of, open_files
 from .formats.format import Contents
-from .opening import contents_of
+from .formats.text import sequences
 from .proteins.families import with_families_as_groups
 from .proteins.tables import with_proteins_taken
-from .reading import known_proteins, understood
+from .reading import dataset_from, known_proteins
 from .receipt import Receipt, some
-from .roles import Unsettled, checked
+from .roles import AmbiguousInput, checked
+from .tables import contents_of
 
 __all__ = ["Upload", "load", "load_like", "read"]
 
@@ -54,14 +56,14 @@ def _test_file(files: Recognised, receipt: Receipt) -> File | None:
 def _from_files(files: Recognised, receipt: Receipt) -> Dataset:
     test = _test_file(files, receipt)
     contents = _contents([entry for entry in files if entry[0] is not test], receipt)
-    dataset = understood(contents, receipt)
+    dataset = dataset_from(contents, receipt)
     if test is None:
         return dataset
     aside = Receipt(
         {role: receipt.roles[role] for role in ("decimal", "separator", "layer", "transform") if role in receipt.roles}
     )
     second = _contents([entry for entry in files if entry[0] is test], aside, dataset)
-    part = understood(
+    part = dataset_from(
         replace(second, sheets=[s for s in contents.sheets if not s.hints.by_order]), aside, dataset, tested=True
     )
     checks.check_fit(dataset, part, aside)
@@ -74,7 +76,7 @@ def _from_catalogue(entry: catalogue.Entry, receipt: Receipt) -> Dataset:
     said = receipt.roles
     receipt.roles = checked({"transform": "none", **entry.roles}) | said  # a published set stays as it was published
     if entry.reader:
-        dataset = understood(published.READERS[entry.reader](files), receipt)
+        dataset = dataset_from(published.READERS[entry.reader](files), receipt)
     else:
         dataset = _from_files(formats.recognised(files), receipt)
     receipt.roles = said
@@ -120,7 +122,7 @@ def read(sources: Sequence[Source], receipt: Receipt) -> Dataset:
     """`load`, for callers that want the receipt's choices as well, even after an error or a question."""
     try:
         return _read(sources, receipt)
-    except Unsettled as error:
+    except AmbiguousInput as error:
         receipt.question = error.question
         raise
 
@@ -161,7 +163,7 @@ def load_like(dataset: Dataset, *sources: Source, **roles: Any) -> Dataset:
     said = {role: dataset.roles.get(role) for role in ("layer", "transform", "encoding")}
     receipt, entry = Receipt(checked(said | roles)), _entry(sources)
     files = _opened(catalogue.paths(entry) if entry else sources, receipt)
-    new = understood(_contents(files, receipt, dataset), receipt, dataset)
+    new = dataset_from(_contents(files, receipt, dataset), receipt, dataset)
     checks.check_fit(dataset, new, receipt)
     new = on_labels(new, dataset.label_names, dataset.kind.multilabel, receipt)
     return _told(replace(new, task=dataset.task, test=None, positive=dataset.positive), sources, receipt)

@@ -3,26 +3,26 @@
 from collections.abc import Container
 from dataclasses import replace
 
+from ..algorithms.proteins.descriptors import PAIR_FEATURES
 from . import infer
-from .build.arranging import arranged
-from .build.joining import joined
+from .build.joins import joined
+from .build.layout import arranged
 from .build.samples import dataset_of
+from .cells.headings import NAME_PREFIX
 from .dataset import Dataset
 from .formats.format import Contents
 from .formats.table import Table
-from .headings import NAME_PREFIX
 from .infer import second_file
 from .infer.groups import FEWEST_PEOPLE
-from .infer.joins import choose_joins, listed_column
 from .infer.keys import choose_keys
-from .infer.layout import choose_layout
-from .opening import SHOWN_ROWS
+from .infer.shape.joins import choose_joins, listed_column
+from .infer.shape.layout import choose_layout
 from .proteins import pairs
-from .proteins.describing import with_protein_features
-from .proteins.descriptors import PAIR_FEATURES
+from .proteins.features import with_protein_features
 from .receipt import Corner, Receipt
 from .recipe import Recipe
 from .roles import Roles
+from .tables import SHOWN_ROWS
 
 
 def known_proteins(first: Dataset | None) -> set[str]:
@@ -44,7 +44,7 @@ def _facts(table: Table, shown: Container[str], key: str) -> Corner | None:
     return Corner("", dict(enumerate(rows, 1)), dict(enumerate(names)), 1) if names else None
 
 
-def understood(contents: Contents, receipt: Receipt, first: Dataset | None = None, tested: bool = False) -> Dataset:
+def dataset_from(contents: Contents, receipt: Receipt, first: Dataset | None = None, tested: bool = False) -> Dataset:
     """The data set in these tables: with its own features or, as a second file, with those of `first`.
 
     A `tested` second file is the test part of the first.

@@ -37,7 +37,7 @@ class Corner:
     header: int = 0  # its line
     row_names: dict[int, str] = field(default_factory=dict)  # by line, for the rows that were not skipped
     lines_are_real: bool = False  # so one can be made the header, or be skipped
-    can_turn: bool = False  # its format does not lay down where the samples are
+    can_transpose: bool = False  # its format does not lay down where the samples are
 
 
 @dataclass
@@ -49,7 +49,7 @@ class Receipt:
     choices: dict[str, Choice] = field(default_factory=dict)
     question: Question | None = None  # at which reading stopped
     corner: Corner | None = None  # of the main file
-    turned: bool = False  # whether its columns are the samples
+    transposed: bool = False  # whether its columns are the samples
     measured: set[str] = field(default_factory=set)  # the columns and rows whose values are used
     facts: Corner | None = None  # of what sheets, formats and names say about the samples
 

@@ -5,9 +5,9 @@ from typing import Literal
 
 Names = tuple[str, ...]
 Orientation = Literal["rows", "columns"]
-Kind = Literal["counts", "z-scores", "amounts"]
+ValueKind = Literal["counts", "z-scores", "amounts"]
 Reason = Literal["label", "annotation", "text", "ignored", "artefact", "derived", "outside"]  # for setting aside
-Step = Literal["detection-limits", "log", "log-cpm", "arcsinh", "clr", "drop-missing", "impute-low"]
+TransformStep = Literal["detection-limits", "log", "log-cpm", "arcsinh", "clr", "drop-missing", "impute-low"]
 SCALES = ("log", "log-cpm", "arcsinh", "clr")  # the steps that exclude each other
 
 
@@ -71,7 +71,7 @@ class Labels:
 
 
 @dataclass(frozen=True)
-class Features:
+class FeatureColumns:
     columns: Names = ()
     categories: dict[str, Names] = field(default_factory=dict)  # columns that become a 0/1 feature per category
     with_unit: Names = ()
@@ -89,11 +89,11 @@ class Features:
 
 @dataclass(frozen=True)
 class Transform:
-    steps: tuple[Step, ...] = ()
-    suggested: tuple[Step, ...] = ()  # what the values look as if they need
+    steps: tuple[TransformStep, ...] = ()
+    suggested: tuple[TransformStep, ...] = ()  # what the values look as if they need
     cofactor: float = 5.0  # of arcsinh
     floors: dict[str, float] = field(default_factory=dict)  # by column, what <LOD stands for
-    kind: Kind = "amounts"  # of the values in the file
+    kind: ValueKind = "amounts"  # of the values in the file
     reason: str = ""
 
 
@@ -106,7 +106,7 @@ class Recipe:
     group: str = ""
     batch: str = ""
     blanks: tuple[int, ...] = ()  # the rows of blanks and quality controls, which are left out
-    features: Features | None = None  # None if they are computed from proteins
+    features: FeatureColumns | None = None  # None if they are computed from proteins
     transform: Transform = field(default_factory=Transform)
     group_reason: str = ""
     group_is_sure: bool = True

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 import mslex
 
 from ..errors import HalflabelError
-from .recipe import SCALES, Step
+from .recipe import SCALES, TransformStep
 
 if TYPE_CHECKING:
     from .dataset import Dataset
@@ -38,9 +38,9 @@ ROLES = {
     "positive": Role("Positive class", "of two classes, the one that sensitivity and precision speak of"),
     "transform": Role(
         "Prepare the values",
-        "auto chooses from the values, and none keeps them; the steps are " + ", ".join(get_args(Step)),
+        "auto chooses from the values, and none keeps them; the steps are " + ", ".join(get_args(TransformStep)),
         "steps",
-        get_args(Step),
+        get_args(TransformStep),
     ),
     "join": Role("Join sheets by", "order is for labels that name no samples, as for FCS", "word", ("name", "order")),
     "terms": Role("Several terms per sample", "read the labels as lists of terms, not as classes", "switch"),
@@ -95,9 +95,9 @@ class Roles:
     keep: Sequence[str] = ()
 
     @property
-    def steps(self) -> tuple[Step, ...] | None:
+    def steps(self) -> tuple[TransformStep, ...] | None:
         words = (self.transform or "").split(",")
-        return None if self.transform is None else tuple(step for step in get_args(Step) if step in words)
+        return None if self.transform is None else tuple(step for step in get_args(TransformStep) if step in words)
 
     @classmethod
     def of(cls, roles: Mapping[str, Any]) -> "Roles":
@@ -125,7 +125,7 @@ class Question:
     answers: dict[str, Any]  # by the words on its button, each value of the role
 
 
-class Unsettled(HalflabelError):
+class AmbiguousInput(HalflabelError):
     """The evidence is weak or split, so the user has to say. Each answer is a flag, and on the page a button."""
 
     def __init__(self, question: Question) -> None:
@@ -134,7 +134,7 @@ class Unsettled(HalflabelError):
         super().__init__(question.text, " or ".join(flags))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Unsettled, (self.question,)
+        return AmbiguousInput, (self.question,)
 
 
 def _is_encoding(name: str) -> bool:
@@ -147,7 +147,7 @@ def _is_encoding(name: str) -> bool:
 def _steps(value: Any) -> str:
     """As one word, such as log,impute-low."""
     words = [word.strip().lower() for word in (value if isinstance(value, list | tuple) else str(value).split(","))]
-    steps = [step for step in get_args(Step) if step in words]
+    steps = [step for step in get_args(TransformStep) if step in words]
     if set(words) - {*steps, "none", ""} or sum(step in SCALES for step in steps) > 1:
         raise HalflabelError(
             f"--transform takes auto, none or one of {', '.join(SCALES)}, to which detection-limits, drop-missing and "

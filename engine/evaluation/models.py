@@ -2,10 +2,10 @@
 
 from collections.abc import Container
 
-from ..data.tasks import Task
 from ..methods import method_named
 from ..methods.baselines import baselines
 from ..methods.method import Model
+from ..tasks import Task
 from .experiment import Experiment
 
 

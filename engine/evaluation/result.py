@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..data.tasks import TASKS, Task, TaskKind
 from ..errors import HalflabelError, Message
 from ..methods import method_named
 from ..methods.baselines import BASELINES
+from ..tasks import TASKS, Task, TaskKind
 from .experiment import Experiment
 
 # Each table's columns and their types. `split` counts from 0. A table that does not apply is empty.

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, stats
 
+from ..data.cells.headings import NAME_STEM, names_people
 from ..data.dataset import Dataset
-from ..data.headings import NAME_STEM, names_people
 from ..data.receipt import some
 from .design import Design, design
 from .t_test import FEWEST, t_test

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
-from ..data.tasks import TASKS, Task
 from ..errors import HalflabelError
+from ..tasks import TASKS, Task
 from .base import Estimator
 from .parameters import Parameter, Value, parameters_of, scaling_parameter
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..data.catalogue import ENTRIES
+from ..catalogue import ENTRIES
 from ..evaluation.metrics import METRICS
 from ..methods.lessons import lesson_of
 from ..methods.method import Method

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self, get_args
 
 from ..cache import cached, digest, remember
-from ..data.catalogue import ENTRIES
+from ..catalogue import ENTRIES
 from ..data.dataset import Dataset
 from ..data.loading import load
 from ..errors import HalflabelError

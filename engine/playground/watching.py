@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from ..algorithms.projection import map_2d
-from ..data.catalogue import ENTRIES
+from ..catalogue import ENTRIES
 from ..data.dataset import Dataset
 from ..errors import HalflabelError
 from ..evaluation.experiment import Experiment

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..data.checks import other_scale
+from ..data.build.checks import other_scale
 from ..data.dataset import Dataset
 from ..errors import HalflabelError
 from .forecast import expectation, on_unseen_proteins

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ..data.cells.names import tidy
 from ..data.dataset import Dataset
-from ..data.names import tidy
 from ..data.receipt import some
 from ..errors import Message
 from ..evaluation.experiment import Experiment

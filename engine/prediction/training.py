@@ -7,7 +7,7 @@ import numpy as np
 
 from .. import progress
 from ..algorithms.embedding import Embedding
-from ..data.build.combining import stacked
+from ..data.build.second_file import stacked
 from ..data.dataset import Dataset
 from ..errors import HalflabelError, plain
 from ..evaluation.experiment import Experiment

@@ -6,9 +6,9 @@ from pydantic import AfterValidator, BaseModel, Field, NonNegativeInt, PositiveI
 
 from ..data.proteins.protein_set import Description
 from ..data.roles import checked
-from ..data.tasks import Task
 from ..evaluation.result import DataInfo
 from ..methods.parameters import Value
+from ..tasks import Task
 
 FORMAT, VERSION, INDEX = "halflabel-runs", 3, "halflabel.json"
 

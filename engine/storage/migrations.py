@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ..data.catalogue import ENTRIES
+from ..catalogue import ENTRIES
 from ..errors import HalflabelError
 from ..evaluation.experiment import Experiment
 from ..methods import method_named

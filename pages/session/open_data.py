@@ -7,7 +7,7 @@ from typing import Self
 
 import streamlit as st
 
-from engine.data.catalogue import ENTRIES
+from engine.catalogue import ENTRIES
 from engine.data.dataset import Dataset
 from engine.data.loading import Upload, load
 from engine.errors import HalflabelError

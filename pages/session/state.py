@@ -11,7 +11,7 @@ from typing import Any
 
 import streamlit as st
 
-from engine.data.catalogue import ENTRIES
+from engine.catalogue import ENTRIES
 from engine.data.dataset import Dataset
 from engine.data.loading import Upload
 from engine.evaluation.experiment import OPTIONS, Experiment

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from engine.data.proteins import embedding_cache
+from engine.algorithms.proteins import embedding_cache
 from engine.data.proteins.protein_set import IDENTITY
 from engine.errors import HalflabelError
 

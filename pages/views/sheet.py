@@ -8,7 +8,7 @@ import streamlit as st
 
 from engine.data.receipt import Corner, Receipt
 
-Roles = dict[str, Any]
+Overrides = dict[str, Any]
 
 # From the outside in. When one of these changes, the table has other columns, so all that follows it is void.
 _LAYOUT = ("test", "encoding", "object", "sheet", "separator", "skip", "header_line", "samples_in", "long")
@@ -46,7 +46,7 @@ def _value(receipt: Receipt, role: str, default: Any = "") -> Any:
     return receipt.choices[role].value if role in receipt.choices else receipt.roles.get(role, default)
 
 
-def with_role(receipt: Receipt, role: str, value: Any) -> Roles:
+def with_role(receipt: Receipt, role: str, value: Any) -> Overrides:
     """The user's roles after one of them is set."""
     roles = dict(receipt.roles)
     if role in _LAYOUT and role != "skip" and value != _value(receipt, role):
@@ -57,9 +57,9 @@ def with_role(receipt: Receipt, role: str, value: Any) -> Roles:
     return roles | {role: value}
 
 
-def _turned(receipt: Receipt) -> bool:
+def _transposed(receipt: Receipt) -> bool:
     """Whether the samples are the columns of the corner."""
-    return receipt.turned or (receipt.roles.get("samples_in") == "columns" and "target" not in receipt.choices)
+    return receipt.transposed or (receipt.roles.get("samples_in") == "columns" and "target" not in receipt.choices)
 
 
 def role_of(receipt: Receipt, name: str) -> str:
@@ -76,7 +76,7 @@ def role_of(receipt: Receipt, name: str) -> str:
     return "keep" if name in receipt.measured else "ignore" if "transform" in receipt.choices else ""
 
 
-def _released(receipt: Receipt, roles: Roles, name: str) -> Roles:
+def _released(receipt: Receipt, roles: Overrides, name: str) -> Overrides:
     """Without whatever role the name had."""
     roles = roles | {role: "" for role in _SINGLE if _value(receipt, role) == name}
     for role in ("target", "ignore", "keep"):
@@ -104,7 +104,7 @@ def _row_name(receipt: Receipt, corner: Corner, line: int) -> str:
     return name and ((line > corner.header and corner.rows[line][_key_column(receipt, corner)]) or name)
 
 
-def pointed(receipt: Receipt, corner: Corner, side: str, place: int, role: str) -> Roles:
+def pointed(receipt: Receipt, corner: Corner, side: str, place: int, role: str) -> Overrides:
     """The user's roles after they said what a column (by its place) or a row (by its line) is."""
     if role == "header":
         return with_role(receipt, "header_line", place)
@@ -114,9 +114,9 @@ def pointed(receipt: Receipt, corner: Corner, side: str, place: int, role: str) 
         return with_role(receipt, "features", ["{from}:{to}".format_map(_ends(receipt, corner) | {role: place + 1})])
     name = corner.columns[place] if side == "column" else _row_name(receipt, corner, place)
     roles, labels = dict(receipt.roles), [other for other in _value(receipt, "target", ()) if other != name]
-    if corner.can_turn and role not in ("id", "keep", "ignore"):  # labels in a row mean samples in columns
+    if corner.can_transpose and role not in ("id", "keep", "ignore"):  # labels in a row mean samples in columns
         roles = with_role(receipt, "samples_in", "rows" if side == "column" else "columns")
-        labels = labels if (side == "row") == _turned(receipt) else []
+        labels = labels if (side == "row") == _transposed(receipt) else []
         if side == "row":
             roles["id"] = list(corner.columns.values())[_key_column(receipt, corner)]
     roles = _released(receipt, roles, name)
@@ -134,35 +134,35 @@ def _column(receipt: Receipt, corner: Corner, place: int, name: str) -> dict[str
     if not (cells <= {"", "0", "1", "-1"} and _value(receipt, "target", ())):
         offers.remove("more")
     if corner is not receipt.facts:
-        offers = offers if corner.can_turn or not _turned(receipt) else []
-        offers += ["keep", "from", "to", "ignore", *["long"] * (corner.can_turn and len(corner.columns) < 12)]
-    elif _turned(receipt):
+        offers = offers if corner.can_transpose or not _transposed(receipt) else []
+        offers += ["keep", "from", "to", "ignore", *["long"] * (corner.can_transpose and len(corner.columns) < 12)]
+    elif _transposed(receipt):
         offers = [offer for offer in offers if offer not in ("id", "bag")]
     role = role_of(receipt, name) if name else "id" if corner is receipt.facts else ""
-    if _turned(receipt) and corner is not receipt.facts and role in ("", "ignore") and "ignore" in receipt.choices:
+    if _transposed(receipt) and corner is not receipt.facts and role in ("", "ignore") and "ignore" in receipt.choices:
         role = "keep" if name.rpartition(" #")[0] in receipt.measured else "ignore"
     return {"place": place, "name": name, "role": role, "offers": offers if name else []}
 
 
 def _row(receipt: Receipt, corner: Corner, line: int) -> dict[str, Any]:
     name, offers = _row_name(receipt, corner, line), []
-    if name and (corner.can_turn or _turned(receipt)) and corner is not receipt.facts:
+    if name and (corner.can_transpose or _transposed(receipt)) and corner is not receipt.facts:
         offers = [
             "target",
             "group",
             "batch",
-            *(["keep", "ignore"] if _turned(receipt) and line > corner.header else []),
+            *(["keep", "ignore"] if _transposed(receipt) and line > corner.header else []),
         ]
     if corner.lines_are_real and line != corner.header:
         offers = ["header", *offers, *([] if "ignore" in offers else ["skip"])]
     role = "header" if line == corner.header else "" if corner is receipt.facts or not corner.row_names else "ignore"
     if name and corner is not receipt.facts:
-        role = role_of(receipt, name) if _turned(receipt) else "ignore" if line < corner.header else ""
+        role = role_of(receipt, name) if _transposed(receipt) else "ignore" if line < corner.header else ""
     cells = [cell[:_LONGEST_CELL] for cell in corner.rows[line]]
-    return {"place": line, "name": name if _turned(receipt) else "", "role": role, "offers": offers, "cells": cells}
+    return {"place": line, "name": name if _transposed(receipt) else "", "role": role, "offers": offers, "cells": cells}
 
 
-def show(receipt: Receipt, corner: Corner, change: Callable[[Roles], None], key: str) -> None:
+def show(receipt: Receipt, corner: Corner, change: Callable[[Overrides], None], key: str) -> None:
     def picked() -> None:
         pick: Mapping[str, Any] = st.session_state[key]["pick"] or {}
         side = "column" if pick.get("side") == "column" else "row"

@@ -6,8 +6,8 @@ from functools import partial
 
 import streamlit as st
 
+from engine.catalogue.templates import TEMPLATES
 from engine.data.loading import Upload
-from engine.data.templates import TEMPLATES
 from engine.storage.uploads import Reading, with_files, with_only
 
 from ..session import jobs

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from engine import load
-from engine.data.catalogue import ENTRIES
+from engine.catalogue import ENTRIES
 from engine.storage.export import as_table
 
 from .driving import free_port, new_page, serving, settle

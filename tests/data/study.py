@@ -23,12 +23,12 @@ def table(ids=IDS, labels=LABELS, genes=GENES, values=VALUES, id="sample", label
     """Samples in rows. With no `ids` or no `labels`, that column is left out."""
     columns = [[name, *cells] for name, cells in ((id, ids), (label, labels)) if cells]
     columns += [[gene, *cells] for gene, cells in zip(genes, np.asarray(values).T.tolist(), strict=True)]
-    return turned(columns)
+    return transposed(columns)
 
 
 def matrix(ids=IDS, genes=GENES, values=VALUES, corner="gene"):
     """Genes in rows, and no labels."""
-    return turned(table(ids, None, genes, values, corner))
+    return transposed(table(ids, None, genes, values, corner))
 
 
 def sheet(ids=IDS, labels=LABELS, header=("sample", "condition")):
@@ -37,7 +37,7 @@ def sheet(ids=IDS, labels=LABELS, header=("sample", "condition")):
     return [*([list(header)] if header else []), *rows[7:], *reversed(rows[:7])]
 
 
-def turned(rows):
+def transposed(rows):
     return [list(row) for row in zip(*rows, strict=True)]
 
 

@@ -7,9 +7,9 @@ import pytest
 from sklearn.datasets import load_breast_cancer
 
 from engine import Experiment, load, run
-from engine.data import summary
-from engine.data.catalogue import ENTRIES, SAMPLE_FOLDER
-from engine.data.templates import TEMPLATES
+from engine.catalogue import ENTRIES, SAMPLE_FOLDER
+from engine.catalogue.templates import TEMPLATES
+from engine.reporting import summary
 
 from .study import labels_of
 

@@ -4,8 +4,8 @@ import json
 import pytest
 
 from engine import load
+from engine.catalogue import ENTRIES
 from engine.cli import main
-from engine.data.catalogue import ENTRIES
 from engine.data.roles import command_words
 
 from .study import COUNTS, matrix, sheet, table, text

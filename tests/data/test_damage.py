@@ -12,11 +12,11 @@ import pytest
 from scipy import sparse
 
 from engine import HalflabelError, load
-from engine.data import numbers
+from engine.catalogue.templates import TEMPLATES
+from engine.data.cells import numbers
 from engine.data.formats import files
-from engine.data.templates import TEMPLATES
 
-from .study import VALUES, as_bytes, matrix, opened, refusal, sheet, table, text, turned, workbook, zipped
+from .study import VALUES, as_bytes, matrix, opened, refusal, sheet, table, text, transposed, workbook, zipped
 from .test_formats import DENSE, FLAGS, arff, cls, gct, geo, h5ad, mat
 from .test_labels import GAPPY, LONG, flags
 from .test_pairs import FASTA, LISTED, NAMES, SEQUENCES, WAYS, pssm
@@ -24,11 +24,11 @@ from .test_pairs import FASTA, LISTED, NAMES, SEQUENCES, WAYS, pssm
 WHOLE = {
     "table": [table()],
     "tiny table": [[row[:4] for row in table()[:4]]],
-    "label row": [text(turned(table()), ";").replace(".", ",")],
+    "label row": [text(transposed(table()), ";").replace(".", ",")],
     "matrix and sheet": [matrix(), sheet()],
     "label columns": [flags(GAPPY)],
     "long list": [table(labels=None), LONG],
-    "bags": [TEMPLATES["Bags of instances"]().data],
+    "bags": [TEMPLATES["Bags of instances"]()[1]],
     "GEO": [geo()],
     "GEO as a sheet": [geo(empty=True), matrix()],
     "GCT": [gct(), cls()],

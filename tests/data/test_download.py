@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from engine import HalflabelError, load, progress
-from engine.data.catalogue import ENTRIES, download
+from engine.catalogue import ENTRIES, download
 
 from .study import check, table, text
 

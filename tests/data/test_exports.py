@@ -23,7 +23,7 @@ from .study import (
     sheet,
     table,
     text,
-    turned,
+    transposed,
     with_column,
     workbook,
 )
@@ -40,7 +40,7 @@ def wide(quantities, corner="Protein", ids=IDS, **annotation):
         columns += [
             [pattern.format(name, n=n + 1), *row] for n, (name, row) in enumerate(zip(ids, values, strict=True))
         ]
-    return turned(columns)
+    return transposed(columns)
 
 
 WITH_A_SHEET = {
@@ -177,7 +177,7 @@ def test_declared_categories_stay_features():
 @pytest.mark.parametrize("cells", [["A", "B", "C"], [1, 2, 3]])
 def test_the_batch_is_guessed_and_is_no_feature(name, cells):
     rows = with_column(table(), name, cells, 2)
-    for files in ([rows], [turned(with_column(table(id="gene"), name, cells, 2))]):
+    for files in ([rows], [transposed(with_column(table(id="gene"), name, cells, 2))]):
         data = opened(*files)
         check(data)
         assert data.batches.tolist() == list(map(str, cells)) * 8

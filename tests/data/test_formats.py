@@ -25,7 +25,7 @@ from .study import (
     sheet,
     table,
     text,
-    turned,
+    transposed,
     with_column,
 )
 
@@ -42,7 +42,7 @@ def geo(empty=False):
         ["!Series_title", "A study"],
         ["!Sample_title", *IDS],
         ["!Sample_geo_accession", *GSM],
-        *(["!Sample_characteristics_ch1", *row] for row in turned([[*own, "", ""][:2] for own in facts])),
+        *(["!Sample_characteristics_ch1", *row] for row in transposed([[*own, "", ""][:2] for own in facts])),
         ["!series_matrix_table_begin"],
         *matrix(GSM, corner="ID_REF")[: 1 if empty else None],
         ["!series_matrix_table_end"],
@@ -138,7 +138,7 @@ def test_a_cls_that_gsea_would_read_the_other_way_is_flagged():
 
 
 def test_gct_1_3_describes_its_samples():
-    rows = with_column(turned(table(id="id")), "length", ["na", *range(12)], 1)
+    rows = with_column(transposed(table(id="id")), "length", ["na", *range(12)], 1)
     check(opened(text([["#1.3"], [12, 24, 1, 1], *rows], "\t")))
 
 
@@ -253,7 +253,7 @@ def test_a_test_file_is_matched_by_feature_and_class_name():
     train = ("study-train.csv", table(IDS[:18], LABELS[:18], values=VALUES[:18]))
     shouted = [label and label.upper() for label in LABELS[18:]]
     later = table(IDS[18:], shouted, GENES[::-1], VALUES[18:, ::-1])
-    for data in (opened(("study-test.csv", later), train), opened(train, ("b.csv", turned(later)), test="b.csv")):
+    for data in (opened(("study-test.csv", later), train), opened(train, ("b.csv", transposed(later)), test="b.csv")):
         check(data)
         assert data.test.tolist() == [False] * 18 + [True] * 6
 

@@ -7,24 +7,14 @@ import pytest
 from pydantic import TypeAdapter
 
 from engine import load_like
+from engine.data.cells.numbers import GAP
 from engine.data.formats.grid import Row, table_of
 from engine.data.formats.table import matrix_table
-from engine.data.infer import (
-    coding,
-    features,
-    groups,
-    joins,
-    keys,
-    layout,
-    orientation,
-    quantities,
-    targets,
-    transforms,
-)
+from engine.data.infer import coding, features, groups, keys, targets, transforms
 from engine.data.infer.evidence import FAIR, HINT, STRONG, WEAK, Evidence, resolve
-from engine.data.numbers import GAP
-from engine.data.recipe import SCALES, Features, Join, Keys, Labels, LongForm, Recipe
-from engine.data.roles import Question, Roles, Unsettled
+from engine.data.infer.shape import joins, layout, orientation, quantities
+from engine.data.recipe import SCALES, FeatureColumns, Join, Keys, Labels, LongForm, Recipe
+from engine.data.roles import AmbiguousInput, Question, Roles
 
 from .study import COUNTS, as_bytes, matrix, opened, sheet, table, with_column
 
@@ -57,9 +47,9 @@ def test_evidence_adds_up_and_a_tie_or_a_weak_winner_is_a_question():
         Evidence("c", -FAIR),
     ]
     assert resolve(evidence, "", FAIR, ask) == Evidence("a", WEAK + STRONG, "major")
-    with pytest.raises(Unsettled, match=r"Which\? \(--sheet a or --sheet b\)"):
+    with pytest.raises(AmbiguousInput, match=r"Which\? \(--sheet a or --sheet b\)"):
         resolve([*evidence, Evidence("b", HINT)], "", FAIR, ask)
-    with pytest.raises(Unsettled):
+    with pytest.raises(AmbiguousInput):
         resolve(evidence[:1], "", FAIR, ask)
     assert (
         resolve(evidence[:1], "default", FAIR).value == resolve(evidence[3:], "default", HINT, ask).value == "default"
@@ -69,7 +59,7 @@ def test_evidence_adds_up_and_a_tie_or_a_weak_winner_is_a_question():
 def or_asked(function, *arguments):
     try:
         return function(*arguments).value
-    except Unsettled:
+    except AmbiguousInput:
         return "asked"
 
 
@@ -279,7 +269,7 @@ def test_missing_codes():
 
 def test_scale(rng):
     def scale(values, names):
-        steps = transforms.suggested(matrix_table("t", values, names, {}), Features(tuple(names))).steps
+        steps = transforms.suggested(matrix_table("t", values, names, {}), FeatureColumns(tuple(names))).steps
         return next((step for step in steps if step in SCALES), None)
 
     genes, skewed = [f"g{n}" for n in range(30)], rng.lognormal(3, 2, (20, 30))

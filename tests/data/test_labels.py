@@ -15,7 +15,7 @@ from .study import (
     sheet,
     table,
     text,
-    turned,
+    transposed,
     with_column,
 )
 
@@ -32,7 +32,7 @@ def classes(cells, **roles):
 
 def flags(matrix_of_flags, words=(0, 1, ""), at=None, names=TERMS):
     rows = table(labels=None)
-    for j, (name, column) in enumerate(zip(names, turned(matrix_of_flags), strict=True)):
+    for j, (name, column) in enumerate(zip(names, transposed(matrix_of_flags), strict=True)):
         rows = with_column(rows, name, [words[2 if value is None else value] for value in column], at and at + j)
     return rows
 
@@ -168,7 +168,7 @@ def test_one_zero_and_minus_one_have_two_meanings_so_the_user_is_asked():
 def test_label_columns_in_a_sheet_or_in_rows():
     listed = [["gene", *TERMS], *reversed([[name, *row] for name, row in zip(IDS, GAPPY, strict=True)])]
     check(opened(table(labels=None), listed), labels=GAPPY)
-    check(opened(turned(flags(GAPPY)), target=TERMS), labels=GAPPY)
+    check(opened(transposed(flags(GAPPY)), target=TERMS), labels=GAPPY)
 
 
 def test_the_label_prefix_may_be_in_any_case():

@@ -23,7 +23,7 @@ from .study import (
     sheet,
     table,
     text,
-    turned,
+    transposed,
     with_column,
     workbook,
     zipped,
@@ -148,17 +148,17 @@ ONE_TABLE = {
     "no header, first class alone": case(
         table(None, ["odd", *LABELS[1:]])[1:], ids=None, genes=None, labels=["odd", *LABELS[1:]]
     ),
-    "label row": case(turned(table(id="gene"))),
-    "label row last": case(turned(LAST)),
-    "label row of codes": case(turned(table(labels=CODES, id="gene", label="Group")), labels=CODES),
-    "label row of codes, any name": case(turned(table(labels=CODES, id="gene", label="relapse")), labels=CODES),
-    "label row without a name": case(turned(table(id="", label=""))),
-    "label row above the names": case(turned(with_column(table(labels=None, id="gene"), "group", LABELS, 0))),
+    "label row": case(transposed(table(id="gene"))),
+    "label row last": case(transposed(LAST)),
+    "label row of codes": case(transposed(table(labels=CODES, id="gene", label="Group")), labels=CODES),
+    "label row of codes, any name": case(transposed(table(labels=CODES, id="gene", label="relapse")), labels=CODES),
+    "label row without a name": case(transposed(table(id="", label=""))),
+    "label row above the names": case(transposed(with_column(table(labels=None, id="gene"), "group", LABELS, 0))),
     "unnamed label row above the names": case(
-        turned(with_column(table(labels=None, id="gene"), "", KNOWN, 0)), labels=KNOWN
+        transposed(with_column(table(labels=None, id="gene"), "", KNOWN, 0)), labels=KNOWN
     ),
-    "MetaboAnalyst": case(turned(table(id="Sample", label="Label"))),
-    "label row and annotation": case(with_column(turned(table(id="gene")), "Entrez", ["", *ENTREZ], 1)),
+    "MetaboAnalyst": case(transposed(table(id="Sample", label="Label"))),
+    "label row and annotation": case(with_column(transposed(table(id="gene")), "Entrez", ["", *ENTREZ], 1)),
     "classes as the header": case(matrix(KNOWN), ids=None, labels=KNOWN),
     "workbook": case(workbook(data=table())),
     "workbook, off the corner": case(workbook(data=[[], [None, "Study 7"], [], *([None, *row] for row in table())])),
@@ -208,7 +208,7 @@ TWO_FILES = {
     "sheet typed with spaces": case(matrix(), text(sheet(labels=KNOWN), " "), labels=KNOWN),
     "sheet with row numbers": case(matrix(), with_column(sheet(), "", range(1, 25), 0)),
     "sheet with names last": case(matrix(), [row[::-1] for row in sheet()]),
-    "sheet on its side": case(matrix(), turned(sheet())),
+    "sheet on its side": case(matrix(), transposed(sheet())),
     "sheet with a title": case(matrix(), [["Samples of May"], [], *sheet()]),
     "sheet with more facts": case(
         matrix(), annotated(sheet(), batch=[1, 2, 3], sex="MF", age=range(40, 64), RIN=[7.5, 8.1, 9])

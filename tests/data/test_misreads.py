@@ -27,7 +27,7 @@ from .study import (
     sheet,
     table,
     text,
-    turned,
+    transposed,
     with_column,
     workbook,
 )
@@ -181,9 +181,9 @@ ON_GENES = [["gene", "pathway"], *([gene, "abc"[n % 3]] for n, gene in enumerate
         [matrix(), ON_GENES, sheet()],
         [workbook(genes=ON_GENES, data=table(label="Befund"))],
         [workbook(genes=ON_GENES, data=matrix(), samples=sheet())],
-        [table(labels=None), turned(sheet())],
-        [matrix(), turned(sheet())[::-1]],
-        [matrix(), turned(sheet(header=None))],
+        [table(labels=None), transposed(sheet())],
+        [matrix(), transposed(sheet())[::-1]],
+        [matrix(), transposed(sheet(header=None))],
     ],
 )
 def test_a_sheet_on_the_features_is_not_joined_and_one_on_its_side_is(files):

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from engine.data.proteins import descriptors as proteins
-from engine.data.proteins.descriptors import DESCRIPTORS, RESIDUES
+from engine.algorithms.proteins import descriptors as proteins
+from engine.algorithms.proteins.descriptors import DESCRIPTORS, RESIDUES
 
 from .study import labels_of, opened, refusal, said, text, with_column, workbook, zipped
 

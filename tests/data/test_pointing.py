@@ -9,7 +9,7 @@ from engine.data.loading import read
 from engine.data.receipt import Receipt
 from pages.views.sheet import pointed, role_of
 
-from .study import GENES, IDS, KNOWN, LABELS, VALUES, as_bytes, check, matrix, sheet, table, turned, with_column
+from .study import GENES, IDS, KNOWN, LABELS, VALUES, as_bytes, check, matrix, sheet, table, transposed, with_column
 
 CODES = ["1", "2", "3"] * 8
 
@@ -41,9 +41,9 @@ def test_other_labels_replace_the_first_which_do_not_become_a_feature():
 
 def test_a_row_of_labels_turns_the_table():
     doses = [str(n % 2 + 0.5) for n in range(24)]
-    data, receipt = after([turned(table(labels=doses, label="Dosis", id="sample"))], ("row", 2, "target"))
+    data, receipt = after([transposed(table(labels=doses, label="Dosis", id="sample"))], ("row", 2, "target"))
     check(data, labels=doses)
-    assert receipt.turned
+    assert receipt.transposed
 
 
 def test_a_column_of_a_sample_sheet_answers_the_question():

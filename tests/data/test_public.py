@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 from engine import HalflabelError, load
-from engine.data.catalogue import ENTRIES
-from engine.data.formats import sequences
+from engine.catalogue import ENTRIES
 from engine.data.formats.files import open_files
+from engine.data.formats.text import sequences
 
 pytestmark = pytest.mark.public_data
 

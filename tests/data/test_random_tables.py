@@ -6,9 +6,9 @@ import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
 
 from engine import Experiment, load, run
-from engine.data.roles import Unsettled
+from engine.data.roles import AmbiguousInput
 
-from .study import as_bytes, labels_of, prepared, turned
+from .study import as_bytes, labels_of, prepared, transposed
 
 ID_HEADINGS = ["sample", "ID", "Probe-Nr", "", "name", "{word}", "{word}"]
 LABEL_HEADINGS = ["label", "diagnosis", "cell_type", "Befund", "grupo", "{word}", "{word}"]
@@ -75,7 +75,8 @@ def random_study(seed, repeated=None):
         order = [0, *1 + rng.permutation(size)]
         files = [[names, *measured], [[column[k] for k in order] for column in (names, *facts)]]
     files = [
-        as_bytes(turned(columns) if number or rng.random() < 0.5 else columns) for number, columns in enumerate(files)
+        as_bytes(transposed(columns) if number or rng.random() < 0.5 else columns)
+        for number, columns in enumerate(files)
     ]
     return Study([(f"file{n}.csv", data) for n, data in enumerate(files)], labels, values, patients)
 
@@ -84,7 +85,7 @@ def read_rightly(study, roles, questions):
     """After a question, one of the answers on offer must lead there."""
     try:
         data = load(*study.files, **roles)
-    except Unsettled as asked:
+    except AmbiguousInput as asked:
         question = asked.question
         questions.append(question)
         return any(read_rightly(study, roles | {question.role: value}, []) for value in question.answers.values())
@@ -108,7 +109,7 @@ def test_noise_on_repeated_patients_scores_at_chance_where_a_plain_split_is_fool
     for seed in range(12):
         try:
             data = load(*random_study(seed, repeated=True).files)
-        except Unsettled:
+        except AmbiguousInput:
             continue
         scores = run(data, Experiment("sml-svm", repeats=2)).tables["metrics"].set_index(["model", "metric"])["value"]
         above_chance.append(scores.sort_index()["method", "accuracy"].mean() - 1 / len(data.label_names))

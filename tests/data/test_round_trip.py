@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from engine.storage.export import as_table, safe_csv
 
-from .study import check, matrix, opened, sheet, table, text, turned, workbook, zipped
+from .study import check, matrix, opened, sheet, table, text, transposed, workbook, zipped
 
 ODD = [
     "007",
@@ -54,7 +54,7 @@ def laid_out(layout, ids, labels, genes, values):
     if layout == "sheet":
         return [matrix(ids, genes, values), sheet(ids, labels)]
     return [
-        table(ids, labels, genes, values) if layout == "rows" else turned(table(ids, labels, genes, values, "gene"))
+        table(ids, labels, genes, values) if layout == "rows" else transposed(table(ids, labels, genes, values, "gene"))
     ]
 
 

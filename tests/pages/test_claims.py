@@ -9,8 +9,8 @@ from streamlit.testing.v1 import AppTest
 
 from benchmarks.claims import judge
 from engine import compare, run
+from engine.catalogue import ENTRIES
 from engine.comparison.papers import PAPERS, claim_named, ruling_on
-from engine.data.catalogue import ENTRIES
 from engine.evaluation.links import experiment_from
 from pages.session import address, state
 from pages.views import claims

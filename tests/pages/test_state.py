@@ -6,9 +6,9 @@ import streamlit as st
 
 from engine import Experiment, run
 from engine.data.loading import Upload
-from engine.data.tasks import TASKS
 from engine.methods import METHODS
 from engine.storage.uploads import read_files
+from engine.tasks import TASKS
 from pages.session import address, store
 from pages.session.state import OURS, sample_key, session
 from pages.views import upload_box

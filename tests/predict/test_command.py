@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 from engine import load
+from engine.catalogue import SAMPLE_FOLDER
 from engine.cli import main
-from engine.data.catalogue import SAMPLE_FOLDER
 from engine.storage.export import as_table
 
 from ..made_up import made_up

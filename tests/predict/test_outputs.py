@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 from engine import HalflabelError, load
-from engine.data.catalogue import SAMPLE_FOLDER
+from engine.catalogue import SAMPLE_FOLDER
 from engine.storage.export import as_table, changes, safe_csv, table_file
 
 from ..data.binary.saved import tenx_folder
@@ -99,7 +99,7 @@ def test_the_files_behind_a_folder_or_a_key_are_inputs_too(capsys, monkeypatch):
     Path("tenx").mkdir()
     for name, content in tenx_folder().items():
         Path("tenx", Path(name).name).write_bytes(content)
-    monkeypatch.setattr("engine.data.catalogue.entries.SAMPLE_FOLDER", Path())
+    monkeypatch.setattr("engine.catalogue.entries.SAMPLE_FOLDER", Path())
     for data, path in [("tenx", next(Path("tenx").glob("barcodes*"))), ("wdbc", Path("wdbc.csv.gz"))]:
         shutil.copy(SAMPLE_FOLDER / "wdbc.csv.gz", ".")
         before = path.read_bytes()

@@ -1,6 +1,6 @@
 import numpy as np
 
-from engine.data.proteins.descriptors import RESIDUES
+from engine.algorithms.proteins.descriptors import RESIDUES
 
 LETTERS = np.array(list(RESIDUES))
 

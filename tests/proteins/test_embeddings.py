@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from engine import Cancelled, Experiment, HalflabelError, SavedRun, load_like, open_runs, progress, run
+from engine.algorithms.proteins import embedding_cache, embeddings
+from engine.algorithms.proteins.descriptors import DESCRIPTORS
 from engine.cli import main
-from engine.data.proteins import embedding_cache, embeddings
-from engine.data.proteins.descriptors import DESCRIPTORS
 from engine.storage.run_file import pack
 
 from ..data.study import as_bytes, opened, refusal, said

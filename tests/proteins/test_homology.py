@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine import Cancelled, Experiment, HalflabelError, cache, progress, run
+from engine.algorithms.proteins.homology import families
 from engine.data.proteins import families as family_module
-from engine.data.proteins.homology import families
 from engine.evaluation import homologues
 from engine.evaluation.judging.verdict import verdict
 
@@ -127,7 +127,9 @@ def test_opening_aligns_nothing_and_a_run_can_be_cancelled_while_it_aligns(monke
         raise Cancelled
 
     cache.clear()
-    monkeypatch.setattr("engine.data.proteins.homology.Alignments.significant", lambda *_: pytest.fail("it aligned"))
+    monkeypatch.setattr(
+        "engine.algorithms.proteins.homology.Alignments.significant", lambda *_: pytest.fail("it aligned")
+    )
     data = opened(fasta(ROWS))
     with pytest.raises(Cancelled), progress.watching(cancel):
         scored(data, "random")

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from engine import HalflabelError, load, load_like
-from engine.data.proteins.descriptors import DESCRIPTORS, describe
+from engine.algorithms.proteins.descriptors import DESCRIPTORS, describe
 
 from ..data.study import as_bytes, labels_of, opened, refusal, said, text, workbook
 from .planted import fasta, protein

@@ -6,14 +6,14 @@ import numpy as np
 from scipy import sparse
 
 from ...errors import HalflabelError
-from ..cells import levels, without_unit
+from ..cells.levels import levels, without_unit
+from ..cells.names import blocks, without_version
 from ..formats.files import check_cells
 from ..formats.sparse_table import SparseTable
 from ..formats.table import Table
-from ..names import blocks, without_version
 from ..receipt import Receipt, count, respellings, some
-from ..recipe import Features, Names, Recipe
-from .arranging import offer_setting_aside
+from ..recipe import FeatureColumns, Names, Recipe
+from .layout import offer_setting_aside
 from .transforms import fill_limits, transform
 
 _REASONS = {
@@ -45,7 +45,7 @@ def _say_stray_text(table: Table, columns: list[int], receipt: Receipt) -> None:
         )
 
 
-def _say_features(table: Table, features: Features, plain: np.ndarray, receipt: Receipt) -> None:
+def _say_features(table: Table, features: FeatureColumns, plain: np.ndarray, receipt: Receipt) -> None:
     """`plain` are the table's columns that are used as they are."""
     _say_stray_text(table, plain[table.stray[plain] > 0].tolist(), receipt)
     if features.spelled is not None:
@@ -78,7 +78,7 @@ def _blank_codes(X: np.ndarray, codes: tuple[float, ...], receipt: Receipt) -> N
             )
 
 
-def _sources(table: Table, features: Features) -> tuple[np.ndarray, dict[int, np.ndarray]]:
+def _sources(table: Table, features: FeatureColumns) -> tuple[np.ndarray, dict[int, np.ndarray]]:
     """Each feature's column if it is used as it is, or else -1; and by position the values of the others."""
     sources: list[int] = []
     computed: dict[int, np.ndarray] = {}
@@ -140,7 +140,7 @@ def feature_matrix(table: Table, recipe: Recipe, receipt: Receipt) -> np.ndarray
     sources, computed = _sources(table, features)
     _say_features(table, features, sources[sources >= 0], receipt)
     X = np.empty((len(table), len(names)))
-    for start in range(0, len(names), 512):  # in strips, which keeps a turned table in the processor's cache
+    for start in range(0, len(names), 512):  # in strips, which keeps a transposed table in the processor's cache
         X[:, start : start + 512] = table.numbers[:, sources[start : start + 512]]
     for position, values in computed.items():
         X[:, position] = values

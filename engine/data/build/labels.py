@@ -5,11 +5,11 @@ import re
 import numpy as np
 
 from ...errors import HalflabelError
-from ..cells import NO, YES, as_list, class_keys, levels, spellings
+from ..cells.levels import NO, YES, as_list, class_keys, levels, spellings
+from ..cells.names import unique
+from ..cells.numbers import GAP
 from ..formats.files import check_cells
 from ..formats.table import Table
-from ..names import unique
-from ..numbers import GAP
 from ..receipt import Receipt, count, some
 from ..recipe import Labels, Names
 

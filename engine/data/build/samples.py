@@ -8,12 +8,12 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from ...errors import HalflabelError
-from ..cells import class_keys, codes, levels, spellings, within_classes
+from ..cells.headings import NAME_PREFIX
+from ..cells.levels import class_keys, codes, levels, spellings, within_classes
+from ..cells.names import repeated, unique
+from ..cells.numbers import GAP
 from ..dataset import Dataset
-from ..formats.table import Table, picked
-from ..headings import NAME_PREFIX
-from ..names import repeated, unique
-from ..numbers import GAP
+from ..formats.table import Table, take
 from ..receipt import Receipt, because, count, some
 from ..recipe import Recipe
 from ..roles import as_typed
@@ -116,7 +116,7 @@ def _without_blanks(table: Table, recipe: Recipe, receipt: Receipt) -> Table:
     if not recipe.blanks:
         return table
     names = table.sample_names(recipe.keys.id) or list(map(table.place, range(len(table))))
-    listed = some(picked(names, recipe.blanks))
+    listed = some(take(names, recipe.blanks))
     receipt.say(f"Left out as blanks or quality controls, which are no classes: {listed}.", "labels", "--keep-blanks")
     return table.without_samples(recipe.blanks)
 
@@ -161,7 +161,7 @@ def _as_bags(dataset: Dataset, table: Table, bag: str, receipt: Receipt) -> Data
     numbers = codes(cells)
     order = np.argsort(numbers, kind="stable")
     starts = np.flatnonzero(np.diff(numbers[order], prepend=-1))
-    ids = picked(cells, order[starts].tolist())
+    ids = take(cells, order[starts].tolist())
     for what, values in (("labels", dataset.Y), ("groups", dataset.groups)):
         if values is not None and values.size:
             low, high = (f.reduceat(values[order].reshape(len(order), -1), starts) for f in (np.fmin, np.fmax))

@@ -9,8 +9,8 @@ import numpy as np
 from scipy import sparse
 
 from ...errors import HalflabelError
+from ..cells.numbers import limit_of
 from ..formats.table import Table
-from ..numbers import limit_of
 from ..receipt import Receipt, because, count, some
 from ..recipe import SCALES, Transform
 

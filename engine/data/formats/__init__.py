@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from ...errors import HalflabelError
 from ..receipt import some
-from . import arff, delimited, excel, gct, geo, sequences
-from .binary import biom, fcs, frames, h5ad, hdf5, matlab, r, tenx
+from .binary import biom, excel, fcs, frames, h5ad, hdf5, matlab, r, tenx
 from .files import File
 from .format import Format
+from .text import arff, delimited, gct, geo, sequences
 
 # The first that recognises a file reads it.
 FORMATS = (

@@ -11,13 +11,13 @@ import numpy as np
 from ...errors import HalflabelError
 from ..receipt import Receipt
 from .files import File
-from .grid import Grid
+from .grid import CellGrid
 from .table import Table
 
 DATABASES = ("sp", "tr", "gi", "ref", "gb", "emb", "dbj", "pdb", "lcl", "gnl")  # a name may start with these
 
 
-class Listing(NamedTuple):
+class FastaRecord(NamedTuple):
     name: str
     file: str
     header: str
@@ -36,14 +36,14 @@ class Proteins:
     pssms: dict[str, np.ndarray] = field(default_factory=dict)
     ready: dict[str, np.ndarray] = field(default_factory=dict)  # the user's own features, in place of sequences
     ready_names: tuple[str, ...] = ()
-    listings: list[Listing] = field(default_factory=list)  # as in the files; `sequences` holds their aliases too
+    listings: list[FastaRecord] = field(default_factory=list)  # as in the files; `sequences` holds their aliases too
 
     @property
     def names(self) -> set[str]:
         return {*self.sequences, *self.ready}
 
     def add(self, file: str, name: str, sequence: str, header: str = "") -> None:
-        self.listings.append(Listing(name, file, header or name))
+        self.listings.append(FastaRecord(name, file, header or name))
         if self.sequences.setdefault(name, sequence) != sequence:
             raise HalflabelError(f"{file} has two different sequences called {name}. Rename one.")
 
@@ -69,10 +69,10 @@ class Layers:
 class Format:
     name: str
     recognises: Callable[[File], bool]
-    read: Callable[[File, Receipt], Table | Grid | Layers] | None = None
+    read: Callable[[File, Receipt], Table | CellGrid | Layers] | None = None
     suffixes: tuple[str, ...] = ()  # they count only if no format recognises the content
     size: Callable[[File], float] = lambda _: math.inf  # in measurements: the largest file is the main table
-    read_sheet: Callable[[File, Receipt], Table | Grid | None] | None = None  # as a sample sheet
+    read_sheet: Callable[[File, Receipt], Table | CellGrid | None] | None = None  # as a sample sheet
     companions: Callable[[File, Sequence[File]], list[File]] = lambda *_: []  # of the other files, those that it needs
     amend: Callable[[File, Contents, Receipt], None] | None = None  # for a file that only describes the main table
 

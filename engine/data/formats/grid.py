@@ -10,9 +10,9 @@ import numpy as np
 import pyarrow as pa
 
 from ...errors import HalflabelError
-from .. import numbers
-from ..names import tidy
-from ..numbers import GAP
+from ..cells import numbers
+from ..cells.names import tidy
+from ..cells.numbers import GAP
 from .files import check_cells
 from .table import Table
 
@@ -42,13 +42,13 @@ class Row(NamedTuple):
 
 
 @dataclass
-class Grid:
+class CellGrid:
     file: str
     rows: list[Row]  # the filled ones
     separator: str = ""
     headed: bool = False  # the format declares that the first row is the header
     finish: Callable[[Table], Table] = lambda table: table  # adds what else it declares
-    others: "list[Grid]" = field(default_factory=list)  # a workbook's other sheets
+    others: "list[CellGrid]" = field(default_factory=list)  # a workbook's other sheets
 
 
 def spread(items: Sequence[T], about: int) -> Sequence[T]:
@@ -108,6 +108,6 @@ def transposed(table: Table, headed: bool = True) -> Table:
     rows = list(map(table.row, range(len(table))))
     body = list(zip(*([table.names, *rows] if table.has_header else rows), strict=True))
     header = body.pop(0) if headed else [f"column {j + 1}" for j in range(len(body[0]))]
-    turned = table_of(table.file, header, [Row(number, GAP.join(cells)) for number, cells in enumerate(body, 2)])
-    turned.has_header = headed
-    return turned
+    result = table_of(table.file, header, [Row(number, GAP.join(cells)) for number, cells in enumerate(body, 2)])
+    result.has_header = headed
+    return result

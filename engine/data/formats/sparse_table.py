@@ -15,7 +15,7 @@ _EDGE = 100  # guesses look at this many columns from either end
 
 
 @dataclass
-class Windows:
+class DenseView:
     """Stands in for `Table.numbers`: the part that is asked for comes dense, so a guess need not know."""
 
     matrix: sparse.csr_array
@@ -44,7 +44,7 @@ class Windows:
 
 
 class SparseTable(Table):
-    numbers: Any  # Windows
+    numbers: Any  # DenseView
 
     @cached_property
     def textual(self) -> np.ndarray:

@@ -10,9 +10,9 @@ from typing import Any, Literal
 import numpy as np
 
 from ...errors import HalflabelError
-from ..names import words_of
+from ..cells.names import words_of
 from ..receipt import some
-from ..recipe import Step
+from ..recipe import TransformStep
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Hints:
     artefacts: Sequence[str] = ()  # features that the tool marks as no real measurements
     categories: Sequence[str] = ()  # text columns that are declared to be features
     missing_codes: Sequence[float] = ()
-    transform: Step | None = None  # the scale that such values usually need
+    transform: TransformStep | None = None  # the scale that such values usually need
     by_order: bool = False  # a sheet that names no samples, and follows the main table's order
 
 
@@ -53,7 +53,7 @@ class Table:
     decimal: str = "point"
     test: np.ndarray | None = None
     has_header: bool = True
-    samples: list[str] | None = None  # if it was turned, the names that its rows had as columns
+    samples: list[str] | None = None  # if it was transposed, the names that its rows had as columns
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -129,7 +129,7 @@ class Table:
             self,
             numbers=self.numbers[part],
             words=self.words[part],
-            column=lambda j: picked(column(j), kept),
+            column=lambda j: take(column(j), kept),
             row=lambda i: row(kept[i]),
             place=lambda i: place(kept[i]),
         )
@@ -140,14 +140,14 @@ class Table:
         kept = [row for row in range(len(self)) if row not in gone]
         return replace(
             self.without_rows(gone),
-            about={name: picked(cells, kept) for name, cells in self.about.items()},
-            derived={name: picked(cells, kept) for name, cells in self.derived.items()},
-            samples=self.samples and picked(self.samples, kept),
+            about={name: take(cells, kept) for name, cells in self.about.items()},
+            derived={name: take(cells, kept) for name, cells in self.derived.items()},
+            samples=self.samples and take(self.samples, kept),
             test=None if self.test is None else self.test[kept],
         )
 
 
-def picked(cells: Sequence[str], places: Sequence[int]) -> list[str]:
+def take(cells: Sequence[str], places: Sequence[int]) -> list[str]:
     return [cells[place] for place in places]
 
 

@@ -9,7 +9,7 @@ from .coding import guess_blanks, label_coding
 from .evidence import STRONG
 from .features import choose_features
 from .groups import choose_batch, choose_group
-from .layout import chosen_block
+from .shape.layout import chosen_block
 from .targets import choose_targets
 from .transforms import choose_transform
 

@@ -5,10 +5,10 @@ from typing import Literal
 
 import numpy as np
 
-from ..cells import NO, YES, class_keys, levels, term_marks
+from ..cells.headings import marks_label, names_blanks
+from ..cells.levels import NO, YES, class_keys, levels, term_marks
+from ..cells.numbers import GAP
 from ..formats.table import Table
-from ..headings import marks_label, names_blanks
-from ..numbers import GAP
 from ..recipe import Labels, Names
 from ..roles import Question, Roles
 from .evidence import HINT, STRONG, Evidence, resolve

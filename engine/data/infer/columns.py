@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..cells import levels
+from ..cells.levels import levels
 from ..formats.table import Table
 
 EDGE = 100  # facts on the samples stand within this many columns of either end

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from ..roles import Question, Unsettled
+from ..roles import AmbiguousInput, Question
 
 # A heading alone is WEAK, and values are FAIR or STRONG. CERTAIN is what the user says, or the format declares.
 HINT, WEAK, FAIR, STRONG, CERTAIN = 1, 2, 3, 5, 100
@@ -44,5 +44,5 @@ def resolve(
     best = ranked[0]
     tied = [item.value for item in ranked if best.strength - item.strength < MARGIN]
     if ask and (len(tied) > 1 or best.strength < enough):
-        raise Unsettled(ask(tied))
+        raise AmbiguousInput(ask(tied))
     return best if best.strength >= enough else Evidence(default, 0)

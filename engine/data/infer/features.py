@@ -10,19 +10,19 @@ from typing import Literal
 import numpy as np
 
 from ...errors import HalflabelError
-from .. import headings
-from ..cells import level, levels, spellings, without_unit
+from ..cells import headings
+from ..cells.levels import level, levels, spellings, without_unit
+from ..cells.names import block, blocks, words_of
+from ..cells.numbers import limit_of
 from ..formats.grid import spread
 from ..formats.sparse_table import SparseTable
 from ..formats.table import Table
-from ..names import block, blocks, words_of
-from ..numbers import limit_of
 from ..receipt import some
-from ..recipe import Features, Reason
+from ..recipe import FeatureColumns, Reason
 from ..roles import Roles
 from .columns import Column, facts, holds_serial_numbers, is_counter, is_whole, top_rows
 from .evidence import FAIR, HINT, STRONG, WEAK, Evidence, gathered, weighed
-from .layout import chosen_block, overruled
+from .shape.layout import chosen_block, overruled
 from .targets import other_labels, our_columns
 
 _MOST_CATEGORIES = 50
@@ -32,7 +32,7 @@ _LOW_CODES = (-99, -666, -777, -888, -999, -9999, -99999, -(2**31))
 _HIGH_CODES = (999, 9999, 99999)
 
 
-def scribbles(table: Table, j: int) -> Evidence | None:
+def stray_or_blank(table: Table, j: int) -> Evidence | None:
     """A column beside the table that has no name and few values, or one that is still blank in a table with no gaps."""
     gaps = np.isnan(table.numbers[:, j]).mean() if not table.textual[j] else 0
     if table.has_header and table.names[j] == f"column {j + 1}":
@@ -52,12 +52,12 @@ def numbers_the_rows(table: Table, j: int) -> Evidence | None:
 def named_like_annotation(table: Table, j: int, of_genes: bool) -> Evidence | None:
     """Most such headings need whole numbers too: a length may be a petal's."""
     name = table.names[j]
-    if headings.rates_quality(name) or (headings.map_axis(name) and len(table.names) > _FEW_MEASUREMENTS):
+    if headings.names_quality(name) or (headings.map_axis(name) and len(table.names) > _FEW_MEASUREMENTS):
         return Evidence(name, FAIR)
     symbol = name.isupper() and name != "ID" and " " not in words_of(name)  # such as the gene GC
     on_genes = of_genes and (headings.counts_peptides(name) or (not symbol and headings.annotates_genes(name)))
     on_rows = not symbol and (headings.annotates_rows(name) or headings.names_samples(name))
-    named = headings.keeps_books(name) or on_genes or on_rows
+    named = headings.names_bookkeeping(name) or on_genes or on_rows
     return Evidence(name, FAIR) if named and is_whole(table.numbers[:, j]) else None
 
 
@@ -99,8 +99,8 @@ def sample_annotation(table: Table, taken: set[str]) -> list[str]:
     free = [j for j, name in enumerate(table.names) if name not in passed]
     likely = dict.fromkeys([*free[:50], *free[-50:], *(j for j in free if table.textual[j])])
     if table.samples:  # its features are genes, among which only a row such as batch or run order stands out
-        likely = dict.fromkeys(j for j in likely if headings.keeps_books(table.names[j]))
-    rules = (scribbles, numbers_the_rows, partial(named_like_annotation, of_genes=of_genes))
+        likely = dict.fromkeys(j for j in likely if headings.names_bookkeeping(table.names[j]))
+    rules = (stray_or_blank, numbers_the_rows, partial(named_like_annotation, of_genes=of_genes))
     evidence = [*(item for j in likely for item in gathered(rules, table, j)), *unlike_the_assay(table, free)]
     return [*(item.value for item in weighed(evidence) if item.strength >= FAIR), *our_columns(table)]
 
@@ -177,7 +177,9 @@ def _outside(table: Table, patterns: Sequence[str]) -> list[str]:
     return [name for name in table.names if name not in inside]
 
 
-def choose_features(table: Table, taken: set[str], targets: Sequence[str], roles: Roles, group: str = "") -> Features:
+def choose_features(
+    table: Table, taken: set[str], targets: Sequence[str], roles: Roles, group: str = ""
+) -> FeatureColumns:
     guess: dict[str, Reason]
     if roles.features:
         guess = dict.fromkeys(_outside(table, roles.features), "outside")
@@ -193,7 +195,7 @@ def choose_features(table: Table, taken: set[str], targets: Sequence[str], roles
     aside = {name: reason for name, reason in overruled(table, guess, roles).items() if name not in taken}
     aside |= {name: "text" for name in readings if readings[name] == "text"}
     columns = tuple(name for name in free if name not in aside)
-    return Features(
+    return FeatureColumns(
         columns,
         categories={n: tuple(spellings(table.cells(n)).values()) for n in columns if readings.get(n) == "categories"},
         with_unit=tuple(name for name in columns if readings.get(name) == "unit"),

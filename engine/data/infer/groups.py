@@ -8,8 +8,8 @@ import numpy as np
 from scipy.special import pdtrc
 
 from ...algorithms.distances import squared_distances
-from .. import headings
-from ..cells import class_keys, within_classes
+from ..cells import headings
+from ..cells.levels import class_keys, within_classes
 from ..formats.table import Table
 from ..recipe import Keys, Labels
 from ..roles import Roles
@@ -24,7 +24,7 @@ MOST_REPLICATES = 8  # more under one stem may be a plate's wells
 
 
 @dataclass
-class Samples:
+class SampleDistances:
     """What the rules know of the samples."""
 
     table: Table
@@ -85,33 +85,33 @@ class Samples:
         return hits / expected if enough and not ordered and pdtrc(hits - 1, expected) < MOST_CHANCE else 0
 
 
-def named_like_people(column: Column, _: Samples | None = None) -> Evidence | None:
+def named_like_people(column: Column, _: SampleDistances | None = None) -> Evidence | None:
     if headings.names_people(column.name) and FEWEST_PEOPLE <= len(column.sizes) < column.sizes.total():
         return Evidence(column.name, 2 * STRONG, "it names people or animals")
     return None
 
 
-def lie_close_together(column: Column, samples: Samples) -> Evidence | None:
+def lie_close_together(column: Column, samples: SampleDistances) -> Evidence | None:
     if (column.many_and_small or not headings.names_batches(column.name)) and samples.nearness(column):
         return Evidence(column.name, STRONG, "such samples are far more alike than others")
     return None
 
 
-def cuts_classes_into_parts(column: Column, samples: Samples) -> Evidence | None:
+def cuts_classes_into_parts(column: Column, samples: SampleDistances) -> Evidence | None:
     """As a cage or a well does. A measurement that separates the classes does too, so numbers count for less."""
     if column.name in samples.table.derived or not within_classes(column.cells, samples.classes):
         return None
     return Evidence(column.name, WEAK if column.among_features else FAIR, "each of its values has one class")
 
 
-def numbers_that_name(column: Column, _: Samples) -> Evidence | None:
+def numbers_that_name(column: Column, _: SampleDistances) -> Evidence | None:
     """No measurement takes each of its values equally often, nor do all of them have three digits or more."""
     one_width = len(widths := set(map(len, column.sizes))) == 1 and min(widths) > 2
     signs = (len(set(column.sizes.values())) == 1 or one_width) + headings.names_rows(column.name)
     return Evidence(column.name, HINT * signs, "its numbers recur like names") if column.numeric and signs else None
 
 
-def numbered_replicates(column: Column, samples: Samples) -> Evidence | None:
+def numbered_replicates(column: Column, samples: SampleDistances) -> Evidence | None:
     """The M1 of names like M1_rep2."""
     sizes, total = column.sizes.values(), len(column.cells)
     if column.name != headings.NAME_STEM or 2 * sum(size > 1 for size in sizes) <= len(sizes) or 3 * max(sizes) > total:
@@ -157,7 +157,7 @@ def choose_group(table: Table, keys: Keys, labels: Labels, roles: Roles) -> Evid
     columns = _candidates(table, {*taken, keys.id, *table.hints.categories}, classes)
     aside = {*taken, keys.id, *(column.name for column in columns)}
     measured = [j for j in np.flatnonzero(~table.textual).tolist() if table.names[j] not in aside]
-    samples = Samples(table, classes or [""] * len(table), measured)
+    samples = SampleDistances(table, classes or [""] * len(table), measured)
     columns.sort(key=lambda column: (-samples.nearness(column), len(column.sizes)))
     best = resolve((item for column in columns for item in gathered(RULES, column, samples)), "", FAIR)
     # Replicates of a visit lie closest, but the visits of one patient must stay together too.

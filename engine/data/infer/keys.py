@@ -5,8 +5,8 @@ from collections.abc import Collection, Container
 
 import numpy as np
 
-from .. import headings
-from ..cells import term_marks
+from ..cells import headings
+from ..cells.levels import term_marks
 from ..formats.table import Table
 from ..recipe import Keys
 from ..roles import Roles

@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from ...errors import HalflabelError
-from ..cells import without_unit
+from ..cells.levels import without_unit
+from ..cells.names import match
 from ..dataset import Dataset
 from ..formats.table import Table
-from ..names import match
 from ..receipt import count, some
-from ..recipe import Features, Keys, Labels, Names, Recipe, Transform
+from ..recipe import FeatureColumns, Keys, Labels, Names, Recipe, Transform
 from ..roles import Roles
 from .coding import flag_coding, label_coding
 from .evidence import STRONG, resolve
@@ -32,7 +32,7 @@ def implied_recipe(dataset: Dataset, from_proteins: bool) -> Recipe:
             columns[column] = (*columns.get(column, ()), category)
         else:
             columns[name] = ()
-    features = Features(tuple(columns), {column: found for column, found in columns.items() if found})
+    features = FeatureColumns(tuple(columns), {column: found for column, found in columns.items() if found})
     said = Roles.of(dataset.roles)
     return Recipe(
         keys=Keys(said.id or "", said.bag or "", tuple(said.pair or ())),
@@ -89,9 +89,9 @@ def _spelled(columns: Names, symbols: Sequence[str] | None, table: Table) -> dic
     return max(found, key=len)
 
 
-def features_like(features: Features, table: Table, symbols: Sequence[str] | None = None) -> Features:
+def features_like(features: FeatureColumns, table: Table, symbols: Sequence[str] | None = None) -> FeatureColumns:
     if features.categories and all(name in table.positions for name in features.names):  # encoded already
-        features = Features(tuple(features.names))
+        features = FeatureColumns(tuple(features.names))
     spelled = _spelled(features.columns, symbols, table)
     lacking = [name for name in features.columns if name not in spelled]
     if len(lacking) > len(spelled) or (lacking and not table.has_header):
@@ -103,7 +103,7 @@ def features_like(features: Features, table: Table, symbols: Sequence[str] | Non
     worded = [n for n in spelled if table.stray[table.positions[spelled[n]]] and n not in features.categories]
     with_unit = [name for name in worded if without_unit(table.cells(spelled[name]), table.decimal) is not None]
     codes = dict.fromkeys([*features.missing_codes, *missing_codes(table, list(spelled.values()))])
-    return Features(features.columns, features.categories, tuple(with_unit), tuple(codes), spelled=spelled)
+    return FeatureColumns(features.columns, features.categories, tuple(with_unit), tuple(codes), spelled=spelled)
 
 
 def _labels_like(first: Labels, table: Table, keys: Keys, roles: Roles, taken: set[str], tested: bool) -> Labels:

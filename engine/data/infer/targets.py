@@ -6,11 +6,11 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 
 import numpy as np
 
-from .. import headings
-from ..cells import as_list, is_flag, level, levels, positive_class, term_marks
+from ..cells import headings
+from ..cells.levels import as_list, is_flag, level, levels, positive_class, term_marks
+from ..cells.names import words_of
+from ..cells.numbers import GAP
 from ..formats.table import Table
-from ..names import words_of
-from ..numbers import GAP
 from ..receipt import count, some
 from ..recipe import Keys, Names
 from ..roles import Question, Roles
@@ -122,16 +122,16 @@ def many_small_parts(column: Column) -> Evidence | None:
     return Evidence((column.name,), -WEAK) if many and doubted else None
 
 
-def keeps_records(column: Column) -> Evidence | None:
+def named_like_covariates(column: Column) -> Evidence | None:
     """Sex, batches, remarks and coordinates are seldom what is to be predicted, and earlier results never."""
     name, table = column.name, column.table
     coordinate = name.lower() == "y" and len(column.sizes) > 2 and (table.find("x") or table.find("X"))
-    nuisance = headings.names_nuisance(name) or headings.names_batches(name) or headings.rates_quality(name)
+    nuisance = headings.names_nuisance(name) or headings.names_batches(name) or headings.names_quality(name)
     if coordinate or headings.names_predictions(name) or (nuisance and not headings.names_labels(name)):
         return Evidence((name,), -CERTAIN)
     if headings.annotates_genes(name) and not headings.names_classes(name) and not ontology_terms(column):
         return Evidence((name,), -CERTAIN)
-    return Evidence((name,), -FAIR) if headings.keeps_books(name) else None
+    return Evidence((name,), -FAIR) if headings.names_bookkeeping(name) else None
 
 
 RULES = (
@@ -141,7 +141,7 @@ RULES = (
     ontology_terms,
     placed_by_custom,
     many_small_parts,
-    keeps_records,
+    named_like_covariates,
 )
 
 

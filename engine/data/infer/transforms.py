@@ -7,10 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
+from ..cells.numbers import limit_of
 from ..formats.sparse_table import SparseTable
 from ..formats.table import Table
-from ..numbers import limit_of
-from ..recipe import SCALES, Features, Kind, Step, Transform
+from ..recipe import SCALES, FeatureColumns, Transform, TransformStep, ValueKind
 from .evidence import CERTAIN, FAIR, HINT, STRONG, WEAK, Evidence, gathered, resolve
 
 FEW_FEATURES, MANY_FEATURES = 10, 50
@@ -23,12 +23,12 @@ _CHANNEL = re.compile(r"(?i)[FS]SC[-.]?[AHW]|.+[-.]A|[A-Z][a-z]?\d{2,3}Di.*|CD\d
 
 
 @dataclass
-class Values:
+class Measurements:
     """A few samples' measurements, of which some are above 0."""
 
     values: np.ndarray
     names: Sequence[str]
-    declared: Step | None = None
+    declared: TransformStep | None = None
 
     @cached_property
     def positive(self) -> np.ndarray:
@@ -42,13 +42,13 @@ class Values:
         return len(self.names) >= FEW_FEATURES and np.nanmin(self.values) >= 0
 
 
-def cytometry(found: Values) -> Evidence | None:
+def cytometry(found: Measurements) -> Evidence | None:
     channels = len(found.names) <= MOST_CHANNELS and found.named(_CHANNEL) and found.positive.max() > 5 * RAW
     raw = channels or (found.declared == "arcsinh" and found.positive.max() > RAW / 2)
     return Evidence("arcsinh", CERTAIN, "they look like raw cytometry") if raw else None
 
 
-def microbiome(found: Values) -> Evidence | None:
+def microbiome(found: Measurements) -> Evidence | None:
     shares = any(np.allclose(np.nansum(found.values, axis=1), whole, rtol=0.02) for whole in (1, 100))
     taxa = (found.named(_TAXON) and found.positive.max() >= RAW) or (shares and np.mean(found.values == 0) > 0.3)
     if np.nanmin(found.values) >= 0 and (found.declared == "clr" or (found.amounts and taxa)):
@@ -56,13 +56,13 @@ def microbiome(found: Values) -> Evidence | None:
     return None
 
 
-def intensities(found: Values) -> Evidence | None:
+def intensities(found: Measurements) -> Evidence | None:
     """Counts begin at 1, and intensities far above."""
     high = found.amounts and np.quantile(found.positive, 0.02) >= 2 * RAW and found.positive.max() >= 1e5
     return Evidence("log", STRONG, "they look like raw intensities") if high else None
 
 
-def counts(found: Values) -> Evidence | None:
+def counts(found: Measurements) -> Evidence | None:
     """Most are whole: Salmon and RSEM share out ambiguous reads, so some counts have fractions."""
     positive, values = found.positive, np.ma.masked_invalid(found.values)
     whole, parted = ((found.values % 1 == 0) & (found.values > 0)).any(axis=0), (found.values % 1 > 0).any(axis=0)
@@ -77,7 +77,7 @@ def counts(found: Values) -> Evidence | None:
     return Evidence("log-cpm", FAIR, "they look like raw counts") if like_counts else None
 
 
-def skewed_amounts(found: Values) -> Evidence | None:
+def skewed_amounts(found: Measurements) -> Evidence | None:
     """Features in different units are spread widely too, so each has to be skewed itself, unless they are many."""
     values, positive = found.values, found.positive
     skewed = np.mean(np.fmax.reduce(values) > 3 * np.nan_to_num(values).mean(axis=0)) > 0.7
@@ -91,14 +91,14 @@ def skewed_amounts(found: Values) -> Evidence | None:
 RULES = (cytometry, microbiome, intensities, counts, skewed_amounts)
 
 
-def kind_of(values: np.ndarray) -> Kind:
+def kind_of(values: np.ndarray) -> ValueKind:
     values = values[np.isfinite(values)]
     if values.size and np.mean(values < 0) > 0.2 and abs(values.mean()) < 0.3 < values.std() < 1.5:
         return "z-scores"
     return "counts" if (values >= 0).all() and (values % 1 == 0).all() else "amounts"
 
 
-def choose_layer(matrices: Mapping[str, np.ndarray], like: Kind | None = None) -> Evidence:
+def choose_layer(matrices: Mapping[str, np.ndarray], like: ValueKind | None = None) -> Evidence:
     """From a few values of each, the main one first. `like` is what an earlier file holds."""
     kinds, evidence = {name: kind_of(values) for name, values in matrices.items()}, []
     main = next(iter(kinds))
@@ -122,18 +122,18 @@ def _limits(table: Table, names: Sequence[str]) -> dict[str, float]:
     return floors
 
 
-def suggested(table: Table, features: Features) -> Transform:
+def suggested(table: Table, features: FeatureColumns) -> Transform:
     """The steps that the values need."""
     names = [n for n in features.columns if n not in features.categories and not table.is_yes_or_no[table.positions[n]]]
     places, wanted = [table.positions[name] for name in names], max(20, min(1000, 200_000 // len(table.names)))
     values = table.numbers[:: max(1, len(table) // wanted)][:, places]
     values = np.where(np.isinf(values) | np.isin(values, features.missing_codes), np.nan, values)
-    evidence = gathered(RULES, Values(values, names, table.hints.transform)) if (values > 0).any() else []
+    evidence = gathered(RULES, Measurements(values, names, table.hints.transform)) if (values > 0).any() else []
     if evidence and (lowest := table.lowest(places))[~np.isin(lowest, features.missing_codes)].min(initial=0) < 0:
         evidence = [item for item in evidence if item.value == "arcsinh"]
     scale, dense = resolve(evidence, None), not isinstance(table, SparseTable)
     floors = _limits(table, names)
-    steps: list[Step] = ["detection-limits"] if floors else []
+    steps: list[TransformStep] = ["detection-limits"] if floors else []
     if scale.value:
         steps.append("log-cpm" if scale.value == "clr" and not dense else scale.value)
     undetected = scale.value == "log" and np.min(values[values > 0]) > 1
@@ -147,15 +147,17 @@ def suggested(table: Table, features: Features) -> Transform:
     return Transform(tuple(steps), tuple(steps), 150.0 if fluorescence else 5.0, floors, kind_of(values), scale.reason)
 
 
-def choose_transform(table: Table, features: Features, said: tuple[Step, ...] | None) -> Transform:
+def choose_transform(table: Table, features: FeatureColumns, said: tuple[TransformStep, ...] | None) -> Transform:
     found = suggested(table, features)
     return found if said is None else replace(found, steps=said, reason="")
 
 
-def transform_like(first: Transform, table: Table, features: Features, said: tuple[Step, ...] | None) -> Transform:
+def transform_like(
+    first: Transform, table: Table, features: FeatureColumns, said: tuple[TransformStep, ...] | None
+) -> Transform:
     """The first file's steps, without its change of scale if that was a guess and this file has had one already."""
     spelled = features.spelled or {}
-    own = suggested(table, Features(tuple(spelled.values()), missing_codes=features.missing_codes))
+    own = suggested(table, FeatureColumns(tuple(spelled.values()), missing_codes=features.missing_codes))
     steps, reason = first.steps if said is None else said, ""
     if said is None and own.floors and "detection-limits" not in steps:
         steps = ("detection-limits", *steps)

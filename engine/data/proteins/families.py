@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from ...algorithms.copies import joined
+from ...algorithms.proteins import homology
 from ...errors import HalflabelError
 from ..dataset import Dataset
 from ..receipt import Receipt, count
 from ..roles import flag
-from . import homology
 
 
 def has_sequences(dataset: Dataset) -> bool:

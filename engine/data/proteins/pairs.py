@@ -6,15 +6,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...algorithms.proteins import descriptors
 from ...errors import HalflabelError, Message
-from ..cells import positive_class
+from ..cells.levels import positive_class
+from ..cells.names import match, unique
 from ..dataset import Dataset
 from ..formats.files import check_cells
-from ..formats.sequences import Proteins
-from ..names import match, unique
+from ..formats.format import Proteins
 from ..receipt import Receipt, count, respellings, some
 from ..recipe import Names
-from . import describing, descriptors
+from . import features
 from .protein_set import Description, ProteinSet
 
 
@@ -98,7 +99,7 @@ def _with_negatives(dataset: Dataset, receipt: Receipt) -> Dataset:
 def _feature_names(dataset: Dataset, given: Proteins, description: Description, first: Dataset | None) -> Names:
     ready = description.descriptors == "given"
     if not first:
-        return descriptors.pair_names(given.ready_names if ready else describing.names_of(description))
+        return descriptors.pair_names(given.ready_names if ready else features.names_of(description))
     if given.ready:
         alike = descriptors.pair_names(given.ready_names) == first.feature_names
     else:
@@ -132,8 +133,8 @@ def _describable(
 
 def with_pair_features(dataset: Dataset, given: Proteins, first: Dataset | None, receipt: Receipt) -> Dataset:
     """A second list needs no sequences for the proteins that came with the `first`."""
-    description = describing.chosen(given, first, receipt)
-    features = _feature_names(dataset, given, description, first)
+    description = features.chosen(given, first, receipt)
+    names = _feature_names(dataset, given, description, first)
     earlier = first.proteins if first and first.proteins else ProteinSet(description, {})
     changed = {name for name, sequence in given.sequences.items() if earlier.sequences.get(name, sequence) != sequence}
     rows = {name: row for name, row in earlier.rows.items() if name not in changed} | given.ready
@@ -144,15 +145,15 @@ def with_pair_features(dataset: Dataset, given: Proteins, first: Dataset | None,
     if first is None:
         dataset = _with_negatives(dataset, receipt)
     assert dataset.pairs is not None
-    check_cells(f"With its features, {dataset.name}", dataset.n_samples * len(features))
+    check_cells(f"With its features, {dataset.name}", dataset.n_samples * len(names))
     # A profile is not kept, so it is described now even if no pair needs it yet.
     needed = [*spelled.values(), *given.pssms] if description.from_pssms else spelled.values()
     if new := [name for name in dict.fromkeys(needed) if name not in rows]:
-        rows |= dict(zip(new, describing.described(new, given, description, receipt), strict=True))
-    describing.say_how(description, len(spelled), receipt)
+        rows |= dict(zip(new, features.described(new, given, description, receipt), strict=True))
+    features.say_how(description, len(spelled), receipt)
 
     sides = (np.array([rows[spelled[name]] for name in side]) for side in dataset.pairs.T.tolist())
     respelled = {name: given.sequences[theirs] for name, theirs in spelled.items() if theirs in given.sequences}
     rows |= {name: rows[theirs] for name, theirs in spelled.items()}
     proteins = ProteinSet(description, given.sequences | respelled, rows)
-    return replace(dataset, X=descriptors.pair_features(*sides), feature_names=features, proteins=proteins)
+    return replace(dataset, X=descriptors.pair_features(*sides), feature_names=names, proteins=proteins)

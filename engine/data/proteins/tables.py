@@ -6,17 +6,16 @@ from itertools import permutations
 
 import numpy as np
 
-from .. import headings
+from ..cells import headings
+from ..cells.names import match
 from ..dataset import Dataset
-from ..formats.fasta_headers import protein_table, text_table
-from ..formats.format import Contents
-from ..formats.sequences import Proteins
+from ..formats.format import Contents, Proteins
 from ..formats.table import Table
 from ..infer.keys import guess_id, guess_pair, is_counter
 from ..infer.targets import holds_labels
-from ..names import match
-from ..reading import understood
+from ..reading import dataset_from
 from ..receipt import Receipt, count
+from .headers import protein_table, text_table
 
 
 def _sequence_columns(table: Table) -> list[int]:
@@ -68,7 +67,7 @@ def take_features(table: Table, proteins: Proteins, receipt: Receipt) -> None:
     """Takes a table with a row of features per protein, named in its first column."""
     aside = Receipt({"samples_in": "rows", "target": [], "group": "", "bag": "", "pair": []})
     named = replace(table, names=[table.names[0] or "row names", *table.names[1:]])
-    described = understood(Contents(named.hinted(id=named.names[0]), Proteins()), aside)
+    described = dataset_from(Contents(named.hinted(id=named.names[0]), Proteins()), aside)
     proteins.ready, proteins.ready_names = dict(zip(table.column(0), described.X, strict=True)), described.feature_names
     receipt.entries += [note for note in aside.entries if note.kind == "features"]
 
@@ -108,7 +107,7 @@ def _measures_nothing(table: Table) -> bool:
     """Whether its numbers are only labels, row numbers and the likes of length and mass."""
     return all(
         headings.annotates_genes(name)
-        or headings.sums_up_genes(name)
+        or headings.names_statistics(name)
         or is_counter(table.numbers[:, j])
         or holds_labels(table, name)
         for j, name in enumerate(table.names)

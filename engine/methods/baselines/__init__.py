@@ -3,7 +3,7 @@
 from collections.abc import Container
 from importlib import import_module
 
-from ...data.tasks import TASKS, Task
+from ...tasks import TASKS, Task
 from ..method import Model
 from .baseline import Baseline
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ...data.tasks import TaskKind
+from ...tasks import TaskKind
 from ..base import Estimator
 from ..method import Model
 

@@ -11,7 +11,7 @@ from ...algorithms import landmarks
 from ...algorithms.bags import Bags, SetKernel
 from ...algorithms.distances import blocks, rbf, sample_of
 from ...algorithms.svm import Hyperplane, fit_on_landmarks, fit_svm, rbf_margins, stacked
-from ...data.tasks import TaskKind
+from ...tasks import TaskKind
 from ..base import Estimator, Size, TakesBags
 from .baseline import Baseline
 

@@ -9,8 +9,8 @@ from scipy import sparse
 
 from ...algorithms.embedding import embed
 from ...algorithms.projection import map_2d
-from ...data import summary
 from ...data.dataset import Dataset
+from .. import summary
 from . import style
 
 MOST_BARS, MOST_POINTS, MOST_COLOURS = 20, 20_000, 20

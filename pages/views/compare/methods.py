@@ -6,9 +6,8 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from engine import progress
+from engine import catalogue, progress
 from engine.comparison.contest import Contest, compare, count_fits, methods_for, ranking
-from engine.data import catalogue
 from engine.data.loading import load
 from engine.evaluation.experiment import PRESETS, SWITCHES
 from engine.evaluation.own_models import dashboard_models

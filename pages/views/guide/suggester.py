@@ -4,9 +4,9 @@ import numpy as np
 import streamlit as st
 
 from engine.data.dataset import Dataset, Task
-from engine.data.tasks import TASKS
 from engine.methods import METHODS
 from engine.methods.method import Method
+from engine.tasks import TASKS
 
 from ...session.state import OURS, session
 from ...widgets import navigation, text

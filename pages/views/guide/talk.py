@@ -5,7 +5,7 @@ from html import escape
 
 import streamlit as st
 
-from engine.data.catalogue import ENTRIES
+from engine.catalogue import ENTRIES
 from engine.evaluation.judging.verdict import verdict
 from engine.evaluation.links import words_of
 from engine.evaluation.run import run

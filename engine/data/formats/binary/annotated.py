@@ -4,17 +4,17 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from ....errors import HalflabelError
-from ...names import tidy
+from ...cells.names import tidy
 from ...receipt import Receipt
 from .. import files
-from ..sparse_table import SparseTable, Windows
+from ..sparse_table import DenseView, SparseTable
 from ..table import Table, matrix_table
 
 MAX_NAMES = 10**7  # each row and column costs memory even if it stores nothing
@@ -22,13 +22,13 @@ _SYMBOLS = re.compile(r"(?i)((gene|hgnc|hugo|mgi)[ ._]?)?symbols?|(gene|feature)
 
 
 @dataclass
-class Annotated:
+class AnnotatedMatrix:
     values: Any  # a dense or a sparse matrix
     rows: pd.DataFrame  # indexed by the rows' names, or by a RangeIndex if they have none
     columns: pd.DataFrame
 
     @classmethod
-    def named(cls, values: Any, rows: Iterable[Any] | None = None, columns: Iterable[Any] | None = None) -> "Annotated":
+    def named(cls, values: Any, rows: Iterable[Any] | None = None, columns: Iterable[Any] | None = None) -> Self:
         """With names at most, and no other facts."""
         frames = [
             pd.DataFrame(index=pd.RangeIndex(size) if names is None else list(map(str, names)))
@@ -36,8 +36,8 @@ class Annotated:
         ]
         return cls(values, *frames)
 
-    def turned(self) -> "Annotated":
-        return Annotated(self.values.T, self.columns, self.rows)
+    def transposed(self) -> Self:
+        return type(self)(self.values.T, self.columns, self.rows)
 
     def table(self, file: str, id: str = "sample", **hints: Any) -> Table:
         """With the rows for samples. Their names go under `id`, and the facts on them become annotations."""
@@ -62,7 +62,7 @@ class Annotated:
         values = _held(file, self.values)
         if isinstance(values, np.ndarray):
             return matrix_table(file, values, _names(self.columns), about, **hints)
-        windows: Any = Windows(values)
+        windows: Any = DenseView(values)
         return SparseTable(**vars(matrix_table(file, windows, _names(self.columns), about, **hints)))
 
 

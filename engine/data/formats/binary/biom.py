@@ -12,7 +12,7 @@ from ..files import HDF5, File, damage_reported
 from ..format import Format
 from ..table import Table
 from . import hdf5
-from .annotated import Annotated, check_stored
+from .annotated import AnnotatedMatrix, check_stored
 
 
 def _lowest_rank(taxonomy: Any) -> str:
@@ -42,7 +42,7 @@ def _read(file: File, _: Receipt) -> Table:
     taxa = [_lowest_rank(facts.get("taxonomy")) for facts in parsed.metadata(axis="observation") or ()]
     if any(taxa):
         microbes["symbol"] = taxa
-    return Annotated(parsed.matrix_data.T, samples, microbes).table(file.name).hinted(transform="clr")
+    return AnnotatedMatrix(parsed.matrix_data.T, samples, microbes).table(file.name).hinted(transform="clr")
 
 
 def _recognises(file: File) -> bool:

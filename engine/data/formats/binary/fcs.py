@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from ....errors import HalflabelError, extra
-from ...names import tidy
+from ...cells.names import tidy
 from ...receipt import Receipt, count, some
 from ..files import File, check_cells, damage_reported
 from ..format import Format
 from ..table import Table
-from .annotated import Annotated, choose_layer
+from .annotated import AnnotatedMatrix, choose_layer
 
 # Channels that tell when and how an event was taken, and nothing about the cell.
 _BOOKKEEPING = re.compile(r"(?i)time|(event|cell)[ _]?(length|count|number|#)|(file|sample)[ _]?(id|number|num)")
@@ -97,7 +97,7 @@ def _read(file: File, receipt: Receipt) -> Table:
             "file",
         )
     return (
-        Annotated(channels.to_numpy(), facts, pd.DataFrame(index=channels.columns))
+        AnnotatedMatrix(channels.to_numpy(), facts, pd.DataFrame(index=channels.columns))
         .table(file.name)
         .hinted(transform="arcsinh")
     )

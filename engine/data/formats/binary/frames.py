@@ -8,8 +8,8 @@ import pyarrow as pa
 from pandas.api.types import is_bool_dtype, is_complex_dtype, is_integer_dtype, is_numeric_dtype
 
 from ....errors import HalflabelError
-from ... import numbers
-from ...names import tidy
+from ...cells import numbers
+from ...cells.names import tidy
 from ...receipt import Receipt
 from ..files import File, check_cells, damage_reported
 from ..format import Format

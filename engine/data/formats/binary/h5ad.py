@@ -11,13 +11,13 @@ import pandas as pd
 from scipy import sparse
 
 from ....errors import HalflabelError, extra
-from ...headings import map_axis
+from ...cells.headings import map_axis
 from ...receipt import Receipt, some
 from ..files import File, check_cells
 from ..format import Format, Layers
 from ..table import Table
 from . import hdf5
-from .annotated import Annotated, check_stored
+from .annotated import AnnotatedMatrix, check_stored
 
 _PEEK, _PEEK_ROWS = 100_000, 50
 
@@ -31,20 +31,20 @@ def _places(has_x: bool, has_raw: bool, layers: Mapping[str, Any], obsm: Mapping
     return places | {f"obsm/{name}" if name in places else name: f"obsm/{name}" for name in obsm}
 
 
-def _annotated(place: str, values: Any, part: Callable[[str], Any], embeddings: Iterable[str]) -> Annotated:
+def _annotated(place: str, values: Any, part: Callable[[str], Any], embeddings: Iterable[str]) -> AnnotatedMatrix:
     """`part` gives what lies at a place, such as obs or raw/var. The file's own maps join the facts on its cells."""
     maps = {name: np.asarray(part(f"obsm/{name}")) for name in embeddings if map_axis(f"{name} 1")}
     obs = part("obs").assign(
         **{f"{name} {j + 1}": xy[:, j] for name, xy in maps.items() for j in range(xy.shape[1])[:2]}
     )
     if not place.startswith("obsm/"):
-        return Annotated(values, obs, part("raw/var" if place == "raw/X" else "var"))
+        return AnnotatedMatrix(values, obs, part("raw/var" if place == "raw/X" else "var"))
     if isinstance(values, pd.DataFrame):
         values = values.select_dtypes(["number", "bool"])
-        return Annotated(values.to_numpy(float), obs, pd.DataFrame(index=values.columns))
+        return AnnotatedMatrix(values.to_numpy(float), obs, pd.DataFrame(index=values.columns))
     values = values.reshape(values.shape[0], -1)
     names = [f"{place.removeprefix('obsm/')} {j + 1}" for j in range(values.shape[1])]
-    return Annotated(values, obs, pd.DataFrame(index=names))
+    return AnnotatedMatrix(values, obs, pd.DataFrame(index=names))
 
 
 def _part(cells: Any, place: str) -> Any:
@@ -53,7 +53,7 @@ def _part(cells: Any, place: str) -> Any:
     return cells
 
 
-def _in_memory(cells: Any, place: str) -> Annotated:
+def _in_memory(cells: Any, place: str) -> AnnotatedMatrix:
     values = _part(cells, place)
     if hasattr(values, "to_memory"):  # backed by its file
         values = values.to_memory()
@@ -81,7 +81,7 @@ def _stored_matrix(file: str, stored: Any) -> Any:
     return read_elem(stored)
 
 
-def _in_file(file: File, place: str) -> Annotated:
+def _in_file(file: File, place: str) -> AnnotatedMatrix:
     from anndata.io import read_elem
 
     with hdf5.opened(file, "an h5ad file") as store:

@@ -7,7 +7,7 @@ import re
 import numpy as np
 
 from ....errors import HalflabelError
-from ...names import tidy
+from ...cells.names import tidy
 from ...receipt import Receipt
 from ..files import File, check_cells, damage_reported
 from ..format import Format, begins

@@ -7,23 +7,23 @@ import pandas as pd
 from scipy import sparse
 
 from ....errors import HalflabelError
-from ... import headings
+from ...cells import headings
 from ...receipt import Receipt, count, some
 from ..files import File, check_cells
 from ..format import Format
 from ..table import Table
-from .annotated import Annotated, dense, texts
+from .annotated import AnnotatedMatrix, dense, texts
 from .frames import table_of_frame
-from .r_objects import MAGIC, Value, objects
+from .r_objects import MAGIC, RObject, objects
 
 
-def _numbers(value: Value) -> int:
-    if isinstance(value, Annotated):
+def _numbers(value: RObject) -> int:
+    if isinstance(value, AnnotatedMatrix):
         return len(value.rows) * len(value.columns)
     return value.select_dtypes("number").size
 
 
-def _chosen(file: str, found: Mapping[str, Value], receipt: Receipt) -> str:
+def _chosen(file: str, found: Mapping[str, RObject], receipt: Receipt) -> str:
     """The object that the user names, or the largest table in the list of that name, or the largest of all."""
     tables = [name for name, value in found.items() if not isinstance(value, pd.Series)]
     if not tables:
@@ -38,7 +38,7 @@ def _chosen(file: str, found: Mapping[str, Value], receipt: Receipt) -> str:
     return name
 
 
-def _class_vectors(name: str, found: Mapping[str, Value]) -> dict[str, pd.Series]:
+def _class_vectors(name: str, found: Mapping[str, RObject]) -> dict[str, pd.Series]:
     """The vectors beside an object that may hold its samples' classes: they have no names, and values that repeat."""
     parent = name.rpartition("$")[0]
     beside = {
@@ -60,7 +60,7 @@ def _warn_of_order(file: str, vectors: Collection[str], receipt: Receipt) -> Non
         receipt.warn(f"{file}: {some(vectors)} has no names, so it was matched to the samples in their order.", "join")
 
 
-def _samples_in(matrix: Annotated, vectors: Mapping[str, pd.Series], receipt: Receipt) -> str | None:
+def _samples_in(matrix: AnnotatedMatrix, vectors: Mapping[str, pd.Series], receipt: Receipt) -> str | None:
     """Where the samples are, as far as the object tells."""
     targets = set(receipt.roles.get("target", ()))
     if len(matrix.rows.columns) or len(matrix.columns.columns):  # Bioconductor's sets have features in rows,
@@ -72,8 +72,8 @@ def _samples_in(matrix: Annotated, vectors: Mapping[str, pd.Series], receipt: Re
     return "columns" if sparse.issparse(matrix.values) else None
 
 
-def _frame(file: str, value: Value) -> pd.DataFrame:
-    if isinstance(value, Annotated):
+def _frame(file: str, value: RObject) -> pd.DataFrame:
+    if isinstance(value, AnnotatedMatrix):
         check_cells(file, _numbers(value))
         columns = value.columns.index
         names = [f"V{j + 1}" for j in columns] if isinstance(columns, pd.RangeIndex) else columns
@@ -81,10 +81,10 @@ def _frame(file: str, value: Value) -> pd.DataFrame:
     return value
 
 
-def _table(file: str, value: Value, vectors: Mapping[str, pd.Series], receipt: Receipt) -> Table:
-    if isinstance(value, Annotated) and (guess := _samples_in(value, vectors, receipt)):
+def _table(file: str, value: RObject, vectors: Mapping[str, pd.Series], receipt: Receipt) -> Table:
+    if isinstance(value, AnnotatedMatrix) and (guess := _samples_in(value, vectors, receipt)):
         samples_in = receipt.choose("samples_in", guess)
-        samples = value if samples_in == "rows" else value.turned()
+        samples = value if samples_in == "rows" else value.transposed()
         size = f"{count(len(value.rows), 'row')} and {count(len(value.columns), 'column')}"
         receipt.say(f"{file}: {size}, with samples in {samples_in}.", "layout")
         classes = _fitting(vectors, len(samples.rows))
@@ -113,7 +113,7 @@ def _read(file: File, receipt: Receipt) -> Table:
     table.sheets = [
         _sheet(f"the object {other}", other, value)
         for other, value in found.items()
-        if other != name and not isinstance(value, Annotated) and value.size
+        if other != name and not isinstance(value, AnnotatedMatrix) and value.size
         if isinstance(value, pd.DataFrame) or not isinstance(value.index, pd.RangeIndex)
     ]
     return table

@@ -15,9 +15,9 @@ from scipy import sparse
 from ....errors import HalflabelError
 from ...receipt import Receipt, some
 from ..files import File, damage_reported
-from .annotated import Annotated, dense
+from .annotated import AnnotatedMatrix, dense
 
-Value: TypeAlias = Annotated | pd.DataFrame | pd.Series
+RObject: TypeAlias = AnnotatedMatrix | pd.DataFrame | pd.Series
 
 MAGIC = re.compile(rb"(RD[AX][23]\n)?(X\n\0\0\0[\2\3]|A\r?\n[23]\r?\n\d{6}\r?\n)")
 _VECTORS = ("LGL", "INT", "REAL", "STR")
@@ -95,43 +95,43 @@ def _dimnames(node: Any) -> list[Any]:
     return [None, None] if both is None else [_converted(names) for names in both.value]
 
 
-def _matrix(node: Any) -> Value:
+def _matrix(node: Any) -> RObject:
     shape, (rows, columns) = _attribute(node, "dim"), _dimnames(node)
     if node.info.type.name == "STR":
         return pd.DataFrame(_converted(node).reshape(shape, order="F"), rows, columns)
-    return Annotated.named(np.ma.reshape(node.value, shape, order="F"), rows, columns)
+    return AnnotatedMatrix.named(np.ma.reshape(node.value, shape, order="F"), rows, columns)
 
 
-def _matrix_object(node: Any) -> Annotated:
+def _matrix_object(node: Any) -> AnnotatedMatrix:
     """A general matrix of the package Matrix: dense, as triplets, or compressed by columns or rows."""
     slots = {name: _converted(slot) for name, slot in _tagged(node.attributes).items() if name in {*"ijpx", "Dim"}}
     values, shape = dense(slots["x"]), tuple(slots["Dim"].tolist())
     if not slots.keys() & {"i", "j"}:
-        return Annotated.named(values.reshape(shape, order="F"), *_dimnames(node))
+        return AnnotatedMatrix.named(values.reshape(shape, order="F"), *_dimnames(node))
     if "p" not in slots:
-        return Annotated.named(sparse.coo_array((values, (slots["i"], slots["j"])), shape), *_dimnames(node))
+        return AnnotatedMatrix.named(sparse.coo_array((values, (slots["i"], slots["j"])), shape), *_dimnames(node))
     layout, indices = (sparse.csc_array, slots["i"]) if "i" in slots else (sparse.csr_array, slots["j"])
     matrix = layout((values, indices, slots["p"]), shape)
     matrix.check_format()
-    return Annotated.named(matrix, *_dimnames(node))
+    return AnnotatedMatrix.named(matrix, *_dimnames(node))
 
 
-def _expression_set(node: Any) -> Annotated:
+def _expression_set(node: Any) -> AnnotatedMatrix:
     slots = _tagged(node.attributes)
     assays = _converted(slots["assayData"])
     values = (getattr(assays, "frame", None) or assays)["exprs"]  # rdata keeps an unhashed environment in `frame`
     facts = [_frame(_tagged(slots[name].attributes)["data"]) for name in ("featureData", "phenoData")]
-    return Annotated(values if isinstance(values, np.ndarray) else values.to_numpy(), *facts)
+    return AnnotatedMatrix(values if isinstance(values, np.ndarray) else values.to_numpy(), *facts)
 
 
-def _in_list(name: str, node: Any) -> Iterator[tuple[str, Value | str]]:
+def _in_list(name: str, node: Any) -> Iterator[tuple[str, RObject | str]]:
     names = _attribute(node, "names")
     for position, item in enumerate(node.value):
         inner = position + 1 if names is None or not names[position] else names[position]
         yield from _found(f"{name}${inner}" if name else str(inner), item)
 
 
-def _found(name: str, node: Any) -> Iterator[tuple[str, Value | str]]:
+def _found(name: str, node: Any) -> Iterator[tuple[str, RObject | str]]:
     """Each value in the object, with its name. In place of a value that cannot be used stands its class."""
     kind, slots = node.info.type.name, _tagged(node.attributes)
     r_class = str(_converted(slots["class"])[0]) if "class" in slots else ""
@@ -152,7 +152,7 @@ def _found(name: str, node: Any) -> Iterator[tuple[str, Value | str]]:
         yield name, r_class or {"VEC": "long list", "CLO": "function"}.get(kind, "object of another kind")
 
 
-def objects(file: File, receipt: Receipt | None = None) -> dict[str, Value]:
+def objects(file: File, receipt: Receipt | None = None) -> dict[str, RObject]:
     """By name, as R would have it: `study$x` for an item of a list. An .rds file's object is named like the file."""
     from rdata import parser
 

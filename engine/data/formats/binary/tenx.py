@@ -13,13 +13,13 @@ from scipy import sparse
 
 from .... import progress
 from ....errors import HalflabelError
-from ...names import tidy
+from ...cells.names import tidy
 from ...receipt import Receipt, count, some
 from ..files import File, damage_reported
 from ..format import Format
 from ..table import Table
 from . import hdf5
-from .annotated import Annotated, check_stored, choose_layer, stays_sparse
+from .annotated import AnnotatedMatrix, check_stored, choose_layer, stays_sparse
 
 _GENES = "Gene Expression"
 _KINDS = (_GENES, "Antibody Capture")
@@ -27,7 +27,7 @@ _BARCODES = re.compile(r"(?i)(barcodes|cells)\.(tsv|txt)(\.gz)?$")
 _FEATURES = re.compile(r"(?i)(features|genes)\.(tsv|txt)(\.gz)?$")
 
 
-def _table(file: str, cells: Annotated, receipt: Receipt) -> Table:
+def _table(file: str, cells: AnnotatedMatrix, receipt: Receipt) -> Table:
     """Antibodies, guides and peaks are on scales of their own, so one kind of feature is read at a time."""
     kind_of = (
         cells.columns.get("kind", pd.Series())
@@ -39,7 +39,7 @@ def _table(file: str, cells: Annotated, receipt: Receipt) -> Table:
         kind = choose_layer(file, sorted(kinds, key=lambda kind: kind != _GENES), receipt)
         receipt.say(f"{file}: features are those of {kind}. It has {some(kinds)}.", flag="--layer")
         chosen = np.flatnonzero(kind_of == kind)
-        cells = Annotated(sparse.csr_array(cells.values)[:, chosen], cells.rows, cells.columns.iloc[chosen])
+        cells = AnnotatedMatrix(sparse.csr_array(cells.values)[:, chosen], cells.rows, cells.columns.iloc[chosen])
     table = cells.table(file, id="barcode")
     empty = int((cells.values.sum(axis=1) == 0).sum())
     if empty > len(cells.rows) / 10:
@@ -119,7 +119,7 @@ def _read_folder(file: File, receipt: Receipt) -> Table:
         counts.data = counts.data.astype(np.float32)
         counts = counts.tocsc()
     name = PurePath(file.source).name or file.name  # the folder or archive says more than matrix.mtx
-    return _table(name, Annotated(counts.T, barcodes, features), receipt)
+    return _table(name, AnnotatedMatrix(counts.T, barcodes, features), receipt)
 
 
 def _matrices(store: Any) -> list[str]:
@@ -140,7 +140,7 @@ def _read_h5(file: File, receipt: Receipt) -> Table:
             places = {"id": "features/id", "symbol": "features/name", "kind": "features/feature_type"}
         features = pd.DataFrame({name: group[place].asstr("utf-8")[:] for name, place in places.items()})
         barcodes = pd.DataFrame(index=group["barcodes"].asstr()[:])
-    return _table(file.name, Annotated(counts, barcodes, features.set_index("id")), receipt)
+    return _table(file.name, AnnotatedMatrix(counts, barcodes, features.set_index("id")), receipt)
 
 
 FOLDER = Format(

@@ -2,7 +2,7 @@
 
 import re
 
-from ...names import words_of
+from ...cells.names import words_of
 from ...receipt import Receipt
 from ..format import Contents
 from ..table import Table

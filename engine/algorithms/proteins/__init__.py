@@ -1,0 +1,1 @@
+"""Proteins as numbers: descriptors, embeddings by a language model, and families of homologues."""
