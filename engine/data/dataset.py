@@ -12,11 +12,11 @@ from scipy import sparse
 
 from .. import progress
 from ..cache import digest
-from .headings import map_axis
-from .numbers import parse
+from ..tasks import TASKS, Task, TaskKind
+from .cells.headings import map_axis
+from .cells.numbers import parse
 from .proteins.protein_set import ProteinSet
 from .recipe import Recipe
-from .tasks import TASKS, Task, TaskKind
 
 
 @dataclass(frozen=True, eq=False)
