@@ -48,7 +48,7 @@ def measure(key: str, samples: int, exact: bool = False) -> Cost:
     if exact:
         os.environ["HALFLABEL_MEMORY_GB"] = "inf"
         landmarks.EXACT_ROWS = neighbours.EXACT_ROWS = elm.EXACT_ROWS = sys.maxsize
-        affinity.SAMPLE_ROWS = relieff.MOST_ROWS = sys.maxsize
+        affinity.MOST_ROWS = relieff.MOST_ROWS = sys.maxsize
     run(drawn(300, multilabel), experiment)  # or first imports would count towards the smaller case
     dataset = drawn(samples, multilabel)
     before, start = peak_megabytes(), time.process_time()

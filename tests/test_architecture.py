@@ -32,6 +32,7 @@ def imports(path):
 def test_only_its_own_file_knows_a_method():
     engine = [path for path in ROOT.glob("engine/**/*.py") if not path.is_relative_to(ROOT / "engine/methods")]
     engine.remove(ROOT / "engine/comparison/papers.py")  # each paper's own experiments
+    engine.remove(ROOT / "engine/storage/migrations.py")  # the settings that earlier releases had
     for path in [*PAGES, *engine]:
         assert not {node.value for node in nodes(path) if isinstance(node, ast.Constant)} & METHODS.keys(), path
         assert not [name for name in imports(path) if name.startswith(tuple(OWN_FILES))], path

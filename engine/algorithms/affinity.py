@@ -22,7 +22,8 @@ from ..cache import cached
 from .distances import BLOCK_CELLS, FAR, distinct_rows, evenly_spaced, nearest, sample_of, squared_distances
 
 EXACT_ROWS = 2000
-SAMPLE_ROWS = 5000  # past this, a sample finds the exemplars, and so fewer than all rows would
+MOST_ROWS = 10_000  # past this, a sample finds the exemplars, and so fewer than all rows would
+SAMPLE_ROWS = 5000
 NEIGHBOURS = 256  # the most that a row talks to in the approximate form
 STEADY = 0.9  # a damping under which the messages seldom swing
 
@@ -53,7 +54,7 @@ def affinity_propagation(
     rows = np.clip(rows.astype(float, copy=False), -FAR * unit, FAR * unit) / unit
     if approximate is None:
         approximate = len(rows) > EXACT_ROWS
-    sample = sample_of(len(rows), SAMPLE_ROWS if approximate else len(rows))
+    sample = sample_of(len(rows), SAMPLE_ROWS if approximate and len(rows) > MOST_ROWS else len(rows))
     exemplars, converged = _exemplars(rows[sample], damping, preference, NEIGHBOURS if approximate else len(rows))
     exemplars = _central_members(rows, _assign(rows, sample[exemplars]))
     labels = _assign(rows, exemplars)[copy_of]

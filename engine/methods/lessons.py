@@ -94,7 +94,7 @@ LESSONS = {
             "Here each cluster holds both cell types. It vouches for the wrong one, "
             "just where the model is too unsure to object.",
             true_border=True,
-            draw=4,
+            draw=18,
         ),
         real=Demo(
             "golub",

@@ -131,7 +131,10 @@ def drag(page, label, stops):
 
 def choose(page, label, option):
     """Pick from a select box."""
-    page.get_by_test_id("stSelectbox").filter(has_text=label).first.get_by_role("combobox").click()
+    box = page.get_by_test_id("stSelectbox").filter(has_text=label).first.get_by_role("combobox")
+    box.scroll_into_view_if_needed()
+    settle(page)  # scrolling, or a redraw that moves the box, would close its list again
+    box.click()
     page.get_by_role("option", name=option).first.click()
 
 

@@ -44,7 +44,7 @@ def close_card(page):
 
 def test_a_sample_can_be_tried_filtered_and_used_on_a_second_file(page, tmp_path):
     whole = as_table(load("wdbc"))
-    page.goto("/predict?data=wdbc&method=sml-svm")
+    page.goto("/predict?data=wdbc&method=wfsam&keep=0.1")  # it errs often enough for a probability
     expect(page.get_by_text("already has its label")).to_be_visible()
     expect(page.get_by_text("Firmly contradicted")).to_be_visible()
 

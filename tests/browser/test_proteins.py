@@ -24,6 +24,8 @@ def test_a_fasta_file_is_grouped_and_embedded_and_its_cache_cleared(browser, tmp
         receipt, box = page.locator(".st-key-receipt"), page.locator(".st-key-proteins")
         expect(receipt).to_contain_text("sequences of 12 proteins")
         expect(box).to_contain_text("None are kept now")
+        settle(page)
+        choose(page, "Keep homologues", "From 50% identity")
         expect(receipt).to_contain_text("6 families")
         settle(page)
         box.get_by_text("Language model", exact=True).click()

@@ -16,6 +16,7 @@ LIMITS = [
     (landmarks, "MOST", 60),
     (neighbours, "EXACT_ROWS", 300),
     (affinity, "EXACT_ROWS", 300),
+    (affinity, "MOST_ROWS", 300),
     (affinity, "SAMPLE_ROWS", 300),
     (relieff, "MOST_ROWS", 200),
     (elm, "EXACT_ROWS", 100),

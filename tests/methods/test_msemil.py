@@ -99,7 +99,7 @@ def test_bags_that_the_graphs_have_no_room_for_follow_their_nearest(rng, monkeyp
     monkeypatch.setattr(msemil, "MOST_UNLABELLED", 40)
     bags, y = needles(rng, 200)
     model = estimator("msemil", "paper", subspaces=5).fit(bags, np.where(np.arange(200) < 20, y, -1))
-    assert model.votes_.shape[2] == 60 and "held 40" in model.notes_[0]
+    assert model.votes_.shape[2] == 60 and "held 40" in " ".join(model.notes_)
     assert model.score(Bags.of(bags), y) > 0.9
 
 

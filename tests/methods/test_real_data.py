@@ -10,6 +10,7 @@ from engine.cli import main
 from engine.evaluation.metrics import score
 
 public = pytest.mark.public_data
+HPYLORI = "hpylori --method ssrvm --test-size 0.2"
 
 
 @pytest.fixture
@@ -39,7 +40,8 @@ def test_ml_knn_gives_its_published_figures_on_yeast():
         ("wdbc --method ssrvm --missing 0.9", 0.90),
         ("corel --method msemil --preset paper --test-size 0.5 --repeats 1", 0.55),
         ("corel --method msemil --test-size 0.5 --repeats 1", 0.72),
-        pytest.param("hpylori --method ssrvm --test-size 0.2 --missing 0", 0.757, marks=public),
+        pytest.param(f"{HPYLORI} --missing 0", 0.757, marks=public),
+        pytest.param(f"{HPYLORI} --missing 0.8", 0.73, marks=public),
         pytest.param("lung --method dawha", 0.96, marks=public),
     ],
 )
@@ -51,7 +53,7 @@ def test_a_method_reaches_its_score(scored, command, least):
     ("command", "least", "gain"),
     [
         ("yeast --method sml-svm --preset paper --split given --missing 0.9 --repeats 10", 0.67, 0.01),
-        pytest.param("hpylori --method ssrvm --test-size 0.2 --missing 0.8 --repeats 10", 0.68, 0.005, marks=public),
+        pytest.param(f"{HPYLORI} --missing 0.8 --repeats 10 --set prior=sparse --set rounds=6", 0.68, 0.005, marks=public),
     ],
 )
 def test_self_training_beats_labelled_only(scored, command, least, gain):

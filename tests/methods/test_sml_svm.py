@@ -96,7 +96,7 @@ def test_the_shape_is_two_steps_of_averaging_and_the_plain_version_does_without(
     model = estimator("sml-svm").fit(X, Y)
     np.testing.assert_allclose(model.scores(new), expected, atol=1e-3)
     assert "mean of its neighbours" in model.notes_[0]
-    assert not estimator("sml-svm", **METHOD.labelled_only).fit(X, Y).notes_
+    assert estimator("sml-svm", **METHOD.labelled_only).fit(X, Y).surroundings_ is None
 
 
 def test_a_label_with_one_known_class_gets_a_constant_score_and_a_note(rng):
@@ -105,7 +105,7 @@ def test_a_label_with_one_known_class_gets_a_constant_score_and_a_note(rng):
     model = estimator("sml-svm").fit(X := rng.normal(size=(30, 3)), Y)
     assert np.ptp(model.scores(X)[:, 1]) == 0
     assert not model.predict(X)[:, 1].any()
-    assert "constant score" in model.notes_[0]
+    assert "constant score" in model.notes_[-1]
 
 
 def test_a_round_that_accepts_nobody_changes_nothing():

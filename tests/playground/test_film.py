@@ -55,7 +55,7 @@ def test_scores_curve_and_answers_are_those_of_run(method, scene):
     curve = result.tables["curve"].set_index("step")[setup.demo.metric]
     for view in shown["views"]:
         assert view["step"] is None or view["score"] == pytest.approx(curve[view["step"]])
-    assert f"{round(100 * metrics['method'])}%" in shown["frames"][-1]["says"]
+    assert f"{int(100 * metrics['method'] + 0.5)}%" in shown["frames"][-1]["says"]
 
 
 def test_sml_svm_shows_its_own_regions_rounds_and_neighbours():

@@ -111,7 +111,9 @@ def no_space():
 @pytest.mark.parametrize(
     ("trouble", "error"), [(lambda: signal.raise_signal(signal.SIGINT), KeyboardInterrupt), (no_space, OSError)]
 )
-def test_ctrl_c_or_a_full_disk_is_heard_as_such_at_any_point_of_the_copy(cells, trouble, error):
+def test_ctrl_c_or_a_full_disk_is_heard_as_such_at_any_point_of_the_copy(cells, trouble, error, request):
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with Ctrl-C ignored
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     data = load("cells.h5ad", target="type")
     table = pd.DataFrame({"id": data.ids, "final": cells[1], "confidence": 0.5})
     write_annotated(Path("cells.h5ad"), counted := Troubled(10**6, trouble), table, data)

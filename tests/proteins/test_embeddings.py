@@ -129,7 +129,7 @@ def test_without_a_network_the_message_says_what_to_do(monkeypatch, tmp_path):
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
     message = refusal(FILE, descriptors="esm")
-    assert "could not be downloaded" in message and "--descriptors composition" in message
+    assert "could not be downloaded" in message and "Composition, the default, needs no model" in message
     assert "no model or folder called" in refusal(FILE, model=str(tmp_path / "nowhere"))
 
 

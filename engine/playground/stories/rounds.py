@@ -22,6 +22,8 @@ def tell(watched: Watched, lesson: Lesson, words: Words) -> Iterator[Frame]:
     yield from story.opening([step for step in steps if step.number == 0], watched.stages[0])
     for step in rounds:
         yield from story.round(step, views.get(step.number, watched.final), in_full=step is rounds[0])
+    if not rounds and len(watched.stages) > 1:
+        yield replace(story.frame, says=f"No {words.unit} qualifies for a label, so the border stays where it is.")
 
 
 def _concerns(watched: Watched, step: Step) -> bool:
