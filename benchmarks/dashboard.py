@@ -157,7 +157,7 @@ def click_table(found: dict[str, tuple[Laps, Laps]], problems: list[str]) -> str
     if clicks["All clicks"] > slider / 2 or max(clicks.values()) > slider:
         problems.append("Clicks in the playground should take half of the release's slider, and no method's more.")
     rows = [(name, f"{seconds:.2f} s", f"{seconds / slider:.2f}") for name, seconds in clicks.items()]
-    return table(("Playground", "Click", f"Ratio to a slider of {RELEASE}"), rows)
+    return table(("Playground", "Click", "Ratio to a slider then"), rows)
 
 
 def both_versions(browser: Any, folder: Path, keys: list[str], problems: list[str]) -> dict[str, tuple[Laps, Laps]]:

@@ -67,8 +67,7 @@ class Kernel:
         """The rows on which Σ αᵢ k(xᵢ, x) over `rows` rests, and their weights."""
         if self.landmarks is None:
             return rows, alpha
-        part = self.matrix if np.array_equal(rows, np.arange(len(self.matrix))) else self.matrix[rows]
-        return self.landmarks, self._onto_landmarks(part, alpha).astype(float)
+        return self.landmarks, self._onto_landmarks(self.matrix[rows], alpha).astype(float)
 
     def margins(self, plane: Hyperplane) -> np.ndarray:
         """Of every row, for a plane that rests on an `expansion`."""
@@ -111,8 +110,9 @@ def kernel_ridge(X: np.ndarray, Y: np.ndarray, costs: np.ndarray, gamma: float) 
     """For each label, the f that minimises ‖f‖² + Σ costᵢ·(yᵢ - mean - f(xᵢ))². It gives rows, weights and means."""
     means = (costs * Y).sum(axis=0) / np.maximum(costs.sum(axis=0), 1e-12)
     kernel = Kernel(X, np.where(costs == costs.max(), Y, np.nan), gamma, shared=False)
-    alpha, _ = solve(kernel.among(), costs, costs * (Y - means), tolerance=3e-3)
-    return *kernel.expansion(np.arange(len(X)), alpha), means
+    if kernel.landmarks is not None:
+        return kernel.landmarks, landmarks.ridge(kernel.matrix, kernel.landmarks, Y - means, costs), means
+    return np.arange(len(X)), solve(kernel.among(), costs, costs * (Y - means), tolerance=3e-3)[0], means
 
 
 class KernelLogistic:

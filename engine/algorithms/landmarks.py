@@ -1,12 +1,14 @@
-"""SVMs for more samples than a whole kernel could hold: Nyström's method, solved for all labels at once.
+"""SVMs and ridge regressions for more samples than a kernel could hold: Nyström's method, for all labels at once.
 
-Each margin is f(x) = Σ βⱼ k(zⱼ, x) + b over a few landmarks z. With K₀ the kernel among them, a fit minimises
+Each margin is f(x) = Σ βⱼ k(zⱼ, x) + b over a few landmarks z. With K₀ the kernel among them, an SVM minimises
 ½βᵀK₀β + Σᵢ cᵢ·hinge(yᵢf(xᵢ)) by L-BFGS, so time and memory grow linearly with the samples.
 """
 
 import numpy as np
-from scipy.linalg import cholesky, solve_triangular
+from scipy.linalg import cholesky
+from scipy.linalg.lapack import dtrtri
 from scipy.optimize import minimize
+from scipy.sparse.linalg import LinearOperator, cg
 
 from .. import progress
 from .distances import blocks, evenly_spaced
@@ -37,31 +39,54 @@ def note(landmarks: np.ndarray) -> str:
     return f"With over {EXACT_ROWS:,} samples, the kernel was approximated on {len(landmarks):,} landmarks (Nyström)."
 
 
+def _among(kernel: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
+    """K₀. A little on the diagonal keeps the weights of nearly equal landmarks within what float32 can add up."""
+    return kernel[landmarks] + np.float32(1e-3) * np.eye(len(landmarks), dtype=np.float32)
+
+
+def _whitening(kernel: np.ndarray, among: np.ndarray, costs: np.ndarray) -> np.ndarray:
+    """A change of the weights and the bias, under which a loss curves about equally in all directions."""
+    size = len(among)
+    rows = evenly_spaced(np.flatnonzero(costs), 2 * size)
+    curvature = np.zeros((size + 1, size + 1))
+    curvature[:size, :size], curvature[size, size] = among, 1
+    weights = np.sqrt(costs[rows] * costs.sum() / costs[rows].sum())
+    for block in blocks(len(rows), size):
+        progress.step()
+        part = np.column_stack([kernel[rows[block]], np.ones(len(rows[block]))]) * weights[block, None]
+        curvature += part.T @ part
+    root = cholesky(curvature, lower=True, overwrite_a=True)
+    progress.step()
+    return dtrtri(root, lower=True, overwrite_c=True)[0].astype(np.float32)
+
+
+def ridge(kernel: np.ndarray, landmarks: np.ndarray, T: np.ndarray, costs: np.ndarray) -> np.ndarray:
+    """For each column of T, the β with (K₀ + KᵀCK)β = KᵀCT, where C holds that column's costs."""
+    among, costs = _among(kernel, landmarks), costs.astype(np.float32)
+    whiten = _whitening(kernel, among, costs.mean(axis=1))[:-1, :-1]  # there is no bias
+
+    def weights(position: np.ndarray) -> np.ndarray:
+        return whiten.T @ position.reshape(len(whiten), -1).astype(np.float32)
+
+    def times(position: np.ndarray) -> np.ndarray:
+        progress.step()
+        beta = weights(position)
+        return (whiten @ (among @ beta + ((costs * (kernel @ beta)).T @ kernel).T)).ravel()
+
+    goal = (whiten @ ((costs * T).astype(np.float32).T @ kernel).T).ravel()
+    position, _ = cg(LinearOperator((goal.size, goal.size), times, dtype=float), goal, rtol=3e-3, maxiter=MOST_STEPS)
+    return weights(position).astype(float)
+
+
 class LandmarkSvms:
     """One SVM for each column of labels. Each fit starts from the last."""
 
     def __init__(self, kernel: np.ndarray, landmarks: np.ndarray, costs: np.ndarray) -> None:
         """`kernel` is samples by landmarks. `costs` are those of the first fit."""
         self.kernel = kernel
-        # A little on the diagonal keeps the weights of nearly equal landmarks within what float32 can add up.
-        self.among = kernel[landmarks] + np.float32(1e-3) * np.eye(len(landmarks), dtype=np.float32)
-        self.whiten = self._whitening(costs.mean(axis=1))
+        self.among = _among(kernel, landmarks)
+        self.whiten = _whitening(kernel, self.among, 0.3 * costs.mean(axis=1))
         self.position = np.zeros((len(landmarks) + 1, costs.shape[1]))
-
-    def _whitening(self, costs: np.ndarray) -> np.ndarray:
-        """A change of variables under which the loss curves about equally in all directions. All labels share it."""
-        size = len(self.among)
-        rows = evenly_spaced(np.flatnonzero(costs), 2 * size)
-        curvature = np.zeros((size + 1, size + 1))
-        curvature[:size, :size], curvature[size, size] = self.among, 1
-        weights = np.sqrt(0.3 * costs[rows] * costs.sum() / costs[rows].sum())
-        for block in blocks(len(rows), size):
-            progress.step()
-            part = np.column_stack([self.kernel[rows[block]], np.ones(len(rows[block]))]) * weights[block, None]
-            curvature += part.T @ part
-        root = cholesky(curvature, lower=True, overwrite_a=True)
-        progress.step()
-        return solve_triangular(root, np.eye(size + 1), lower=True, overwrite_b=True).astype(np.float32)
 
     def fit(self, Y: np.ndarray, costs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The weights, landmarks by labels, and the biases. An entry of Y with no cost has no say."""

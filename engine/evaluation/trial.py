@@ -10,6 +10,7 @@ from sklearn.base import clone
 
 from .. import progress
 from ..algorithms.bags import Bags
+from ..algorithms.distances import sample_of
 from ..algorithms.information import mutual_information, quantile_bins
 from ..algorithms.learners import balanced_sample
 from ..cache import digest, remember
@@ -21,6 +22,8 @@ from ..methods.method import Model
 from ..methods.parameters import Value
 from .inputs.features import Features
 from .inputs.representation import Representation, View, represent
+
+MOST_COMPLETED = 4000  # unlabelled samples whose predicted labels help to rank the features
 
 
 def learnable(dataset: Dataset) -> np.ndarray:
@@ -182,7 +185,7 @@ def _importances(trial: Trial, model: Model, values: dict[str, Value], fitted: F
     ranking, as_given = fitted.estimator.ranking_, not fitted.representation.components
     if ranking is not None and as_given:
         return ranking
-    Y = _completed(trial, fitted)
+    train, Y = _completed(trial, fitted)
     if trial.features.sparse or not as_given:
         rows = _evenly_by_label(Y, trial.features.multilabel)
     else:
@@ -191,9 +194,9 @@ def _importances(trial: Trial, model: Model, values: dict[str, Value], fitted: F
     X: Any
     if trial.features.sparse:
         genes = trial.features.embedding.components.genes
-        columns, X = genes.columns, genes(trial.features.by_sample[trial.train[rows]])
+        columns, X = genes.columns, genes(trial.features.by_sample[train[rows]])
     else:
-        columns, X = slice(None), trial.prepared(model.values(values).get("scaling", "auto"))[trial.train[rows]]
+        columns, X = slice(None), trial.prepared(model.values(values).get("scaling", "auto"))[train[rows]]
     if ranking is None:
         scores = mutual_information(quantile_bins(X.means() if isinstance(X, Bags) else X), Y[rows]).mean(axis=1)
     else:  # the method ranks in a way of its own, so it is shown the features too
@@ -204,11 +207,14 @@ def _importances(trial: Trial, model: Model, values: dict[str, Value], fitted: F
     return importances
 
 
-def _completed(trial: Trial, fitted: Fitted) -> np.ndarray:
-    """The training labels, with the model's predictions for the unknown ones."""
+def _completed(trial: Trial, fitted: Fitted) -> tuple[np.ndarray, np.ndarray]:
+    """Training samples and their labels, with the model's predictions for the unknown ones."""
     if not np.isnan(trial.Y).any():
-        return trial.Y
-    return np.where(np.isnan(trial.Y), decide(fitted.scores(trial.train), trial.features.multilabel), trial.Y)
+        return trial.train, trial.Y
+    unlabelled = np.flatnonzero(np.isnan(trial.Y).all(axis=1))
+    spare = np.delete(unlabelled, sample_of(len(unlabelled), MOST_COMPLETED))
+    train, Y = np.delete(trial.train, spare), np.delete(trial.Y, spare, axis=0)
+    return train, np.where(np.isnan(Y), decide(fitted.scores(train), trial.features.multilabel), Y)
 
 
 def _evenly_by_label(Y: np.ndarray, multilabel: bool) -> np.ndarray:

@@ -131,7 +131,7 @@ class GeneFilter(Estimator):
     takes_several_labels = False
 
     genes: int = setting(
-        500,
+        1000,
         "Genes kept",
         "How many of the genes that best tell the classes apart are used. They are chosen on the training part alone.",
         (1, 2, 5, 10, 20, 30, 50, 100, 200, 300, 500, 1000, 2000),
@@ -153,9 +153,9 @@ class Dawha(GeneFilter):
 
     Parameters
     ----------
-    genes : int, default=500
+    genes : int, default=1000
         How many features ReliefF keeps.
-    members, voters : int, default=50 and 10
+    members, voters : int, default=50 and 25
         n members are trained, and the best m vote.
     epsilon : float, default=1.0
         Above 1 the choice favours diversity, and below 1 accuracy.
@@ -165,7 +165,7 @@ class Dawha(GeneFilter):
         Ours: members whose accuracy trails the best by more are chosen last. The paper's is 1.
     balance : {"classes", "samples"}, default="classes"
         Ours: every class has the same weight in a member. In the paper every sample has.
-    C : float, default=10.0
+    C : float, default=2.0
         The inverse of a member's ridge penalty.
     kernel : {"rbf", "linear", "polynomial", "sigmoid"}, default="rbf"
     gamma : float, default=1.0
@@ -195,10 +195,11 @@ class Dawha(GeneFilter):
     """
 
     voters: int = setting(
-        10,
+        25,
         "Members kept (m)",
         "How many of the best members vote.",
         (*range(1, 21), 25, 30, 40, 50),
+        paper=10,
         main=True,
     )
     epsilon: float = setting(
@@ -240,7 +241,7 @@ class Dawha(GeneFilter):
         paper="samples",
         words={"classes": "classes", "samples": "samples"},
     )
-    C: float = c_setting(10.0, paper=2.0)
+    C: float = c_setting(2.0)
     kernel: str = setting(
         "rbf",
         "Shape of the border",
@@ -333,7 +334,7 @@ METHOD = Method(
     scaling=scaling_parameter("by-unit", paper="range"),
     tuned_start={"voters": 50},  # all members vote, until choosing among them proves better
     searches=(
-        Search({"genes": (30, 100, 500)}, meanwhile={"members": 10}),
+        Search({"genes": (30, 100, 1000)}, meanwhile={"members": 10}),
         Search({"gamma": (0.3, 1.0), "C": (2.0, 10.0)}, meanwhile={"members": 10}),
         Search({"voters": (10,), "epsilon": (0.5, 1.0, 1.7)}),
     ),

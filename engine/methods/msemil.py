@@ -303,7 +303,8 @@ class Msemil(BagEstimator):
     def memory(self, size: Size) -> float:
         nodes = min(size.samples, size.known + MOST_UNLABELLED)
         graph = neighbours.memory(nodes, 2 * self.neighbours + 10) + 2 * nodes * self.subspaces * self.bootstraps
-        return super().memory(size) + graph + 24 * size.samples * size.labels
+        others = 4 * min(size.samples, 30_000) * min(size.known, RIDGE_COLUMNS)  # embedded some at a time
+        return super().memory(size) + graph + others + 24 * size.samples * size.labels
 
 
 METHOD = Method(

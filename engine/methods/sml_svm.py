@@ -13,6 +13,7 @@ import numpy as np
 from .. import progress
 from ..algorithms import landmarks, neighbours
 from ..algorithms.distances import FADED, WIDE, median_squared_distance
+from ..algorithms.kernels import MOST_LANDMARKS
 from ..algorithms.surroundings import Surroundings
 from ..algorithms.svm import Hyperplane
 from ..algorithms.svm.growing import GrowingSvms, growing_svms
@@ -226,7 +227,7 @@ class SmlSvm(SelfTraining):
         samples = size.samples if self.rounds else size.known
         shape = 0 if self.shape == "none" else 20 * size.samples * size.features
         if samples > landmarks.EXACT_ROWS:
-            return shape + landmarks.memory(samples, size.known) + 100 * samples * size.labels
+            return shape + landmarks.memory(samples, min(size.known, MOST_LANDMARKS)) + 100 * samples * size.labels
         considered = 1 - (1 - self.candidates) ** self.rounds
         train = size.known + self.accepted * considered * (samples - size.known)
         return shape + 8 * samples**2 + 4 * train * samples + 8 * train**2

@@ -53,7 +53,9 @@ def test_a_method_reaches_its_score(scored, command, least):
     ("command", "least", "gain"),
     [
         ("yeast --method sml-svm --preset paper --split given --missing 0.9 --repeats 10", 0.67, 0.01),
-        pytest.param(f"{HPYLORI} --missing 0.8 --repeats 10 --set prior=sparse --set rounds=6", 0.68, 0.005, marks=public),
+        pytest.param(
+            f"{HPYLORI} --missing 0.8 --repeats 10 --set prior=sparse --set rounds=6", 0.68, 0.005, marks=public
+        ),
     ],
 )
 def test_self_training_beats_labelled_only(scored, command, least, gain):

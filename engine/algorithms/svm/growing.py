@@ -7,7 +7,7 @@ import numpy as np
 from ... import progress
 from .. import landmarks, neighbours
 from ..distances import rbf, sample_of, smallest
-from ..kernels import whole_distances, whole_kernel
+from ..kernels import MOST_LANDMARKS, whole_distances, whole_kernel
 from . import Hyperplane, fit_on_landmarks, fit_svm, refit_svm
 
 TALLIED = 1000  # on landmarks, so many training samples stand for all when their neighbours are counted
@@ -83,7 +83,7 @@ class _OnLandmarks:
     """For many samples: their kernel against a few landmarks, and an approximate search for neighbours."""
 
     def __init__(self, X: np.ndarray, Y: np.ndarray, gammas: tuple[float, ...], C: float) -> None:
-        self.X, self.rows, self.train = X, landmarks.choose_landmarks(Y), ~np.isnan(Y)
+        self.X, self.rows, self.train = X, landmarks.choose_landmarks(Y, MOST_LANDMARKS), ~np.isnan(Y)
         self.svms = landmarks.LandmarkSvms(rbf(X, X[self.rows], *gammas), self.rows, np.where(self.train, C, 0))
         self.fits: list[list[Hyperplane]] = []
         self.notes = [landmarks.note(self.rows)]
