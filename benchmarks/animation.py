@@ -4,6 +4,7 @@ import io
 import tempfile
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
 from engine.methods import METHODS
@@ -29,8 +30,9 @@ def main() -> None:
                 scrubber.blur()
                 pictures.append(Image.open(io.BytesIO(page.locator(".playground").screenshot())).convert("RGB"))
                 durations.append(HOLD if place == last else MILLISECONDS)
-    size = (1000, 1000 * pictures[0].height // pictures[0].width)
-    first, *rest = (picture.resize(size, Image.Resampling.LANCZOS) for picture in pictures)
+    # One palette for all frames keeps the rare colours true, and lets a frame hold only what has changed.
+    palette = Image.fromarray(np.vstack(pictures)).quantize(255, Image.Quantize.FASTOCTREE)
+    first, *rest = (picture.quantize(palette=palette, dither=Image.Dither.NONE) for picture in pictures)
     first.save(DOCS / "playground.gif", save_all=True, append_images=rest, duration=durations, loop=0, optimize=True)
 
 
