@@ -59,13 +59,11 @@ def _from_files(files: Recognised, receipt: Receipt) -> Dataset:
     dataset = dataset_from(contents, receipt)
     if test is None:
         return dataset
-    aside = Receipt(
-        {role: receipt.roles[role] for role in ("decimal", "separator", "layer", "transform") if role in receipt.roles}
-    )
+    shared = receipt.roles.keys() & {"decimal", "separator", "layer", "transform"}
+    aside = Receipt({role: receipt.roles[role] for role in shared})
     second = _contents([entry for entry in files if entry[0] is test], aside, dataset)
-    part = dataset_from(
-        replace(second, sheets=[s for s in contents.sheets if not s.hints.by_order]), aside, dataset, tested=True
-    )
+    sheets = [sheet for sheet in contents.sheets if not sheet.hints.by_order]
+    part = dataset_from(replace(second, sheets=sheets), aside, dataset, tested=True)
     checks.check_fit(dataset, part, aside)
     receipt.entries += aside.entries
     return replace(with_test_part(dataset, part, receipt), name=re.sub(r"(?i)[-_. ]train(ing)?$", "", dataset.name))

@@ -4,7 +4,6 @@ from collections.abc import Container
 from dataclasses import replace
 
 from ..algorithms.proteins.descriptors import PAIR_FEATURES
-from . import infer
 from .build.joins import joined
 from .build.layout import arranged
 from .build.samples import dataset_of
@@ -13,10 +12,16 @@ from .dataset import Dataset
 from .formats.format import Contents
 from .formats.table import Table
 from .infer import second_file
-from .infer.groups import FEWEST_PEOPLE
+from .infer.coding import guess_blanks, label_coding
+from .infer.columns import chosen_block
+from .infer.evidence import STRONG
+from .infer.features import choose_features
+from .infer.groups import FEWEST_PEOPLE, choose_batch, choose_group
 from .infer.keys import choose_keys
 from .infer.shape.joins import choose_joins, listed_column
 from .infer.shape.layout import choose_layout
+from .infer.targets import choose_targets
+from .infer.transforms import choose_transform
 from .proteins import pairs
 from .proteins.features import with_protein_features
 from .receipt import Corner, Receipt
@@ -42,6 +47,24 @@ def _facts(table: Table, shown: Container[str], key: str) -> Corner | None:
         table, names = replace(table, derived={**table.derived, "": ids}), ["", *names]
     rows = [names, *map(list, zip(*(table.cells(name)[:SHOWN_ROWS] for name in names), strict=True))]
     return Corner("", dict(enumerate(rows, 1)), dict(enumerate(names)), 1) if names else None
+
+
+def _completed(recipe: Recipe, table: Table, roles: Roles, from_proteins: bool) -> Recipe:
+    """Adds the labels, groups and features, once the table has its samples in rows and its sheets joined."""
+    keys = recipe.keys
+    if recipe.layout.block:  # those patterns chose the samples
+        roles = replace(roles, features=())
+    measured = chosen_block(table, roles.features).difference(table.text_columns)
+    targets = choose_targets(table, keys, roles, from_proteins, measured)
+    labels = replace(label_coding(table, targets.value, roles), reason=targets.reason)
+    group, batch = choose_group(table, keys, labels, roles), choose_batch(table, keys, labels, roles)
+    recipe = replace(recipe, labels=labels, batch=batch, group=group.value, group_reason=group.reason)
+    recipe = replace(recipe, group_is_sure=not 0 < group.strength < STRONG)
+    if from_proteins:
+        return recipe
+    features = choose_features(table, recipe, roles)
+    blanks = () if roles.keep_blanks or keys.bag else guess_blanks(table, table.sample_names(keys.id), labels)
+    return replace(recipe, blanks=blanks, features=features, transform=choose_transform(table, features, roles.steps))
 
 
 def dataset_from(contents: Contents, receipt: Receipt, first: Dataset | None = None, tested: bool = False) -> Dataset:
@@ -76,7 +99,7 @@ def dataset_from(contents: Contents, receipt: Receipt, first: Dataset | None = N
     if first and earlier:
         recipe = second_file.completed_like(recipe, earlier, first.symbols, table, roles, tested)
     else:
-        recipe = infer.completed(recipe, table, roles, from_proteins)
+        recipe = _completed(recipe, table, roles, from_proteins)
     dataset = dataset_of(table, recipe, receipt)
 
     if keys.pair:

@@ -8,6 +8,7 @@ Orientation = Literal["rows", "columns"]
 ValueKind = Literal["counts", "z-scores", "amounts"]
 Reason = Literal["label", "annotation", "text", "ignored", "artefact", "derived", "outside"]  # for setting aside
 TransformStep = Literal["detection-limits", "log", "log-cpm", "arcsinh", "clr", "drop-missing", "impute-low"]
+Steps = tuple[TransformStep, ...]
 SCALES = ("log", "log-cpm", "arcsinh", "clr")  # the steps that exclude each other
 
 
@@ -89,8 +90,8 @@ class FeatureColumns:
 
 @dataclass(frozen=True)
 class Transform:
-    steps: tuple[TransformStep, ...] = ()
-    suggested: tuple[TransformStep, ...] = ()  # what the values look as if they need
+    steps: Steps = ()
+    suggested: Steps = ()  # what the values look as if they need
     cofactor: float = 5.0  # of arcsinh
     floors: dict[str, float] = field(default_factory=dict)  # by column, what <LOD stands for
     kind: ValueKind = "amounts"  # of the values in the file

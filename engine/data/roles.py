@@ -4,15 +4,12 @@ import shlex
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import Any, Literal, get_args
 
 import mslex
 
 from ..errors import HalflabelError
 from .recipe import SCALES, TransformStep
-
-if TYPE_CHECKING:
-    from .dataset import Dataset
 
 
 @dataclass(frozen=True)
@@ -185,12 +182,6 @@ def checked(roles: Mapping[str, Any]) -> dict[str, Any]:
             raise HalflabelError(f"{flag(name)} takes {wanted}, not {value}.")
         plain[name] = value
     return plain
-
-
-def command_words(dataset: "Dataset") -> list[str]:
-    """The DATA and ROLES words of a command line that reads `dataset` again. Join them with `as_typed`."""
-    words = [f"./{source}" if source.startswith("-") else source for source in dataset.sources]
-    return words + [word for name, value in dataset.roles.items() for word in flag_words(name, value)]
 
 
 def as_typed(words: list[str]) -> str:

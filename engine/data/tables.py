@@ -13,7 +13,7 @@ from .cells.headings import names_rows
 from .cells.names import tidy, unique
 from .cells.numbers import GAP
 from .formats import Recognised, tables_among
-from .formats.binary.annotated import choose_layer
+from .formats.binary.annotated import chosen_layer
 from .formats.files import File
 from .formats.format import Contents, Format, Layers
 from .formats.grid import CellGrid, Row, table_of
@@ -29,6 +29,7 @@ from .receipt import Corner, Receipt, because, count, some
 from .recipe import ValueKind
 
 SHOWN_ROWS, SHOWN_COLUMNS = 14, 30  # from the start of a file; a few from its end are added
+_ENCODINGS = ("utf-8", "cp1252", "gbk", "shift_jis", "euc_kr", "cp1251", "cp1250", "mac_roman")  # on offer
 
 
 def _shown(size: int, first: int, also: Sequence[int] = ()) -> list[int]:
@@ -49,14 +50,8 @@ def corner_of(table: Table) -> Corner:
     rows = [take(table.row(i), places) if worded else as_text(values, 7) for i, values in enumerate(top)]
     names = take(unique(table.names), places)
     row_names = {line: f"row {line - 1}" for line in range(2, len(rows) + 2)}
-    return Corner(
-        table.file,
-        dict(enumerate([names, *rows], 1)),
-        dict(zip(places, names, strict=True)),
-        1,
-        row_names,
-        can_transpose=not table.hints.samples_in,
-    )
+    lines, columns = dict(enumerate([names, *rows], 1)), dict(zip(places, names, strict=True))
+    return Corner(table.file, lines, columns, 1, row_names, can_transpose=not table.hints.samples_in)
 
 
 def _parts(grid: CellGrid, receipt: Receipt, known: Container[str]) -> tuple[list[Row], Row | None, list[Row]]:
@@ -110,28 +105,15 @@ def table_in(grid: CellGrid, receipt: Receipt, known: Container[str] = ()) -> Ta
         receipt.say(f"{file} has no header, so its columns are called column 1, column 2 and so on.")
         table.names, table.has_header = [f"column {j + 1}" for j in range(len(names))], False
 
-    named = {row.line: f"row {i + 1}" for i, row in enumerate(data)} | facts
-    also = [top.line if top else 0, *facts, *(data[i].line for i in word_rows(table)[:SHOWN_ROWS])]
-    rows = [
-        Row(top.line, GAP + row.record)
-        if top and row.line == top.line and row.size < len(names) and not names[0]
-        else row
-        for row in grid.rows
-    ]
+    header_line = top.line if top else 0
+    shifted = top and top.size < len(names) and not names[0]  # R's header has no cell over the row names
+    rows = [Row(row.line, GAP + row.record) if shifted and row.line == header_line else row for row in grid.rows]
+    also = [header_line, *facts, *(data[i].line for i in word_rows(table)[:SHOWN_ROWS])]
     corner = _corner_of_rows(file, rows, also, np.flatnonzero(table.textual).tolist())
-    called = unique(_called(table.names))
-    columns, lines_named = (
-        {j: "".join(called[j : j + 1]) for j in corner.columns},
-        {n: named[n] for n in corner.rows if n in named},
-    )
-    receipt.corner = replace(
-        corner,
-        columns=columns,
-        header=also[0],
-        row_names=lines_named,
-        lines_are_real=not grid.headed,
-        can_transpose=not grid.headed,
-    )
+    called, named = unique(_called(table.names)), {row.line: f"row {i + 1}" for i, row in enumerate(data)} | facts
+    columns = {j: "".join(called[j : j + 1]) for j in corner.columns}
+    row_names = {line: named[line] for line in corner.rows if line in named}
+    receipt.corner = Corner(file, corner.rows, columns, header_line, row_names, not grid.headed, not grid.headed)
     for other in grid.others:
         with suppress(HalflabelError):  # notes and legends need not be tables
             table.sheets.append(table_in(other, Receipt(), known))
@@ -147,7 +129,7 @@ def _one_layer(layers: Layers, receipt: Receipt, like: ValueKind | None) -> Tabl
     """Whoever names a transform has the main matrix in mind."""
     free = len(layers.names) > 1 and not receipt.roles.keys() & {"layer", "transform"}
     guess = transforms.choose_layer(found, like) if free and (found := layers.peek()) else None
-    name = choose_layer(layers.file, layers.names, receipt, guess.value if guess else "")
+    name = chosen_layer(layers.file, layers.names, receipt, guess.value if guess else "")
     reason, others = because(guess.reason if guess and name != layers.names[0] else ""), set(layers.names) - {name}
     also = f" It also has {some(sorted(others))}." if others else ""
     receipt.say(f"{layers.file}: features are its matrix {name}{reason}.{also}", flag="--layer" if others else "")
@@ -169,11 +151,7 @@ def _sheet(file: File, kind: Format, table: Table, receipt: Receipt) -> Table:
 def _say_encodings(files: Recognised, receipt: Receipt) -> None:
     for file, _ in files:
         if file.encoding and ("encoding" in receipt.roles or not re.fullmatch("ascii|utf-?8", file.encoding)):
-            receipt.choose(
-                "encoding",
-                file.encoding,
-                ["utf-8", "cp1252", "gbk", "shift_jis", "euc_kr", "cp1251", "cp1250", "mac_roman"],
-            )
+            receipt.choose("encoding", file.encoding, _ENCODINGS)
             told = f"{file.name} was read as {file.encoding} text."
             if file.encoding.startswith("utf"):
                 receipt.say(told)

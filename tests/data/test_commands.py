@@ -6,7 +6,7 @@ import pytest
 from engine import load
 from engine.catalogue import ENTRIES
 from engine.cli import main
-from engine.data.roles import command_words
+from engine.reporting.prose.repeating import command_words
 
 from .study import COUNTS, matrix, sheet, table, text
 

@@ -14,6 +14,7 @@ from ...errors import Message
 from ..cells.headings import names_people
 from ..cells.levels import levels
 from ..dataset import Dataset
+from ..formats.grid import spread
 from ..receipt import Receipt, count, some
 from ..recipe import SCALES
 
@@ -105,7 +106,7 @@ def _row_order(dataset: Dataset) -> list[str]:
         return []
     every = range(dataset.X.shape[1])
     columns = np.array(sorted({*every[:50], *every[-50:]}))
-    steps = np.diff(_some_rows(dataset, columns), axis=0)
+    steps = np.diff(_block(dataset.X, spread(range(dataset.X.shape[0]), 500), columns), axis=0)
     if not len(found := columns[(steps > 0).all(axis=0) | (steps < 0).all(axis=0)]):
         return []
     listed = some(dataset.feature_names[j] for j in found)
@@ -156,15 +157,14 @@ def check(dataset: Dataset, receipt: Receipt) -> None:
         receipt.say(text, "features")
 
 
-def _some_rows(dataset: Dataset, columns: np.ndarray) -> np.ndarray:
-    rows: Any = dataset.X[:: max(1, dataset.X.shape[0] // 500)][:, columns]
-    return rows.toarray() if sparse.issparse(rows) else rows
+def _scale(steps: Sequence[str]) -> set[str]:
+    return {*SCALES} & {*steps}
 
 
 def other_scale(first: Dataset, second: Dataset) -> str:
     """In what the second file's values are unlike the first one's, or nothing."""
     columns = np.arange(first.X.shape[1])[:: max(1, first.X.shape[1] // 2000)]
-    ours, theirs = (pd.DataFrame(_some_rows(dataset, columns)) for dataset in (first, second))
+    ours, theirs = (pd.DataFrame(_block(X, spread(range(X.shape[0]), 500), columns)) for X in (first.X, second.X))
     shared = (ours.nunique() > 2) & theirs.notna().any()
     ours, theirs = ours.loc[:, shared], theirs.loc[:, shared]
     sizes = [np.abs(values[np.isfinite(values) & (values != 0)]) for values in (ours.to_numpy(), theirs.to_numpy())]
@@ -177,19 +177,16 @@ def other_scale(first: Dataset, second: Dataset) -> str:
     shift = ((theirs.mean() - ours.mean()).abs() / ours.std()).median()
     if shift > 1.5 + 1.5 / np.sqrt(len(theirs)):
         return f"a typical feature's mean lies {shift:.1f} standard deviations from that of the training data"
-    kinds = {dataset.recipe and dataset.recipe.transform.kind for dataset in (first, second)}
+    if not (first.recipe and second.recipe):
+        return ""
+    trained, new = first.recipe.transform, second.recipe.transform
     centred = np.median(np.abs(np.asarray(second.X[:, columns].mean(axis=0)))) < 0.1 / np.sqrt(second.X.shape[0])
-    if kinds == {"z-scores"} and centred and second.X.shape[0] > 10:
+    if trained.kind == new.kind == "z-scores" and centred and second.X.shape[0] > 10:
         return "it was z-scored on its own samples, which takes out whatever sets them apart from the training data"
-    scales = [{*SCALES}.intersection(d.recipe.transform.suggested) if d.recipe else set() for d in (first, second)]
-    if (
-        second.recipe
-        and scales[0].intersection(second.recipe.transform.steps)
-        and not scales[1]
-        and second.recipe.transform.kind != "counts"
-    ):
+    if _scale(trained.suggested) & {*new.steps} and not _scale(new.suggested) and new.kind != "counts":
         return "the training file held raw values, and these do not look raw"
-    return ""
+    raw = new.kind == "counts" != trained.kind and _scale(new.suggested) and not _scale(trained.suggested + new.steps)
+    return "it holds raw counts, and the training file does not" if raw else ""
 
 
 def check_fit(first: Dataset, second: Dataset, receipt: Receipt) -> None:

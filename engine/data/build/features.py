@@ -72,16 +72,15 @@ def _blank_codes(X: np.ndarray, codes: tuple[float, ...], receipt: Receipt) -> N
         if cells := int((coded := np.equal(X, code)).sum()):
             X[coded] = np.nan
             tell = receipt.warn if code else receipt.say
-            tell(
-                f"The value {code:g} stands for “not measured”, and counts as missing in {count(cells, 'cell')}.",
-                "features",
-            )
+            told = f"The value {code:g} stands for “not measured”"
+            tell(f"{told}, and counts as missing in {count(cells, 'cell')}.", "features")
 
 
-def _sources(table: Table, features: FeatureColumns) -> tuple[np.ndarray, dict[int, np.ndarray]]:
-    """Each feature's column if it is used as it is, or else -1; and by position the values of the others."""
+def _dense_matrix(table: Table, features: FeatureColumns) -> tuple[np.ndarray, np.ndarray]:
+    """The matrix, and each feature's column in the table if it is used as it is, or else -1."""
+    check_cells(f"With its categories encoded, {table.file}", len(table) * len(features.names))
+    X = np.empty((len(table), len(features.names)))
     sources: list[int] = []
-    computed: dict[int, np.ndarray] = {}
     for name in features.columns:
         column = name if features.spelled is None else features.spelled.get(name)
         categories = features.categories.get(name, ())
@@ -94,17 +93,18 @@ def _sources(table: Table, features: FeatureColumns) -> tuple[np.ndarray, dict[i
         else:
             sources.append(table.positions[column])
             continue
-        computed |= dict(enumerate(values.T, len(sources)))
+        X[:, len(sources) : len(sources) + values.shape[1]] = values
         sources += [-1] * values.shape[1]
-    return np.array(sources), computed
+    places = np.array(sources)
+    for start in range(0, len(places), 512):  # in strips, which keeps a transposed table in the processor's cache
+        strip = slice(start, start + 512)
+        np.copyto(X[:, strip], table.numbers[:, places[strip]], where=places[strip] >= 0)
+    return X, places
 
 
-def _sparse_matrix(table: SparseTable, recipe: Recipe, receipt: Receipt) -> Any:
-    features = recipe.features
-    assert features
+def _sparse_matrix(table: SparseTable, features: FeatureColumns, receipt: Receipt) -> tuple[Any, np.ndarray]:
     spelled = {name: name for name in features.columns} if features.spelled is None else features.spelled
     sources = np.array([table.positions[spelled[name]] if name in spelled else -1 for name in features.columns])
-    _say_features(table, features, sources[sources >= 0], receipt)
     X = table.features(sources)
     if sparse.issparse(X):
         if features.categories:
@@ -112,12 +112,7 @@ def _sparse_matrix(table: SparseTable, recipe: Recipe, receipt: Receipt) -> Any:
             raise HalflabelError(f"{too_large} Keep fewer features, or choose an embedding.", "--layer")
         gaps = " The features that it lacks count as 0." if (sources < 0).any() else ""
         receipt.say(f"The matrix stays sparse, with {count(X.nnz, 'stored value')}.{gaps}", "features")
-    values = X.data if sparse.issparse(X) else X
-    if np.isinf([np.fmin.reduce(values, None, initial=0), np.fmax.reduce(values, None, initial=0)]).any():
-        values[np.isinf(values)] = np.nan
-        receipt.warn("Infinite values count as missing.", "features")
-    transform(X, sources >= 0, table, recipe.transform, receipt)
-    return X
+    return X, sources
 
 
 def feature_matrix(table: Table, recipe: Recipe, receipt: Receipt) -> np.ndarray:
@@ -133,21 +128,18 @@ def feature_matrix(table: Table, recipe: Recipe, receipt: Receipt) -> np.ndarray
             f"{table.file} has no features, only {some(table.names)}. Add the table of measurements, or a FASTA "
             "file for protein pairs. If it does hold numbers, check the separator and the header line."
         )
-    if isinstance(table, SparseTable):
-        return _sparse_matrix(table, recipe, receipt)
-    check_cells(f"With its categories encoded, {table.file}", len(table) * len(names))
     table = fill_limits(table, recipe.transform, receipt)
-    sources, computed = _sources(table, features)
+    if isinstance(table, SparseTable):
+        X, sources = _sparse_matrix(table, features, receipt)
+    else:
+        X, sources = _dense_matrix(table, features)
     _say_features(table, features, sources[sources >= 0], receipt)
-    X = np.empty((len(table), len(names)))
-    for start in range(0, len(names), 512):  # in strips, which keeps a transposed table in the processor's cache
-        X[:, start : start + 512] = table.numbers[:, sources[start : start + 512]]
-    for position, values in computed.items():
-        X[:, position] = values
-    if (infinite := np.isinf(X)).any():
-        X[infinite] = np.nan
-        where = some(names[j] for j in np.flatnonzero(infinite.any(axis=0)))
-        receipt.warn(f"Infinite values count as missing, in {where}.", "features")
-    _blank_codes(X, features.missing_codes, receipt)
+    values = X.data if sparse.issparse(X) else X
+    if np.isinf([extreme.reduce(values, None, initial=0) for extreme in (np.fmin, np.fmax)]).any():
+        infinite = np.isinf(values)
+        columns = np.unique(X.indices[infinite] if sparse.issparse(X) else np.nonzero(infinite)[1])
+        values[infinite] = np.nan
+        receipt.warn(f"Infinite values count as missing, in {some(names[j] for j in columns)}.", "features")
+    _blank_codes(values, features.missing_codes, receipt)
     transform(X, (sources >= 0) & ~table.is_yes_or_no[sources], table, recipe.transform, receipt)
     return X

@@ -8,7 +8,7 @@ from dataclasses import replace
 from ...errors import HalflabelError
 from ..cells.headings import NAME_PREFIX, NAME_STEM
 from ..cells.levels import level
-from ..cells.names import compound, match, match_samples, repeated
+from ..cells.names import compound, match_samples, repeated
 from ..cells.numbers import GAP
 from ..formats.grid import transposed
 from ..formats.table import Table
@@ -53,7 +53,7 @@ def _matched(table: Table, ours: Sequence[str] | None, sheet: Table, theirs: Seq
             f"say that samples are in columns. {by_order}",
             "--id, --samples-in columns or --join order",
         )
-    if spelled := (match_samples if len(set(theirs)) > 0.9 * len(theirs) else match)(ours, theirs):
+    if spelled := match_samples(ours, theirs):
         return spelled
     raise HalflabelError(
         f"No sample name matches between {table.file} (such as {some(ours[:2])}) and {sheet.file} (such as "

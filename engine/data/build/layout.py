@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import accumulate, pairwise
+from itertools import accumulate, filterfalse, pairwise
 
 import numpy as np
+import pandas as pd
 
 from ...errors import HalflabelError
 from ..cells.names import blocks, repeated, unique
@@ -14,12 +15,6 @@ from ..receipt import Choice, Receipt, because, count, some
 from ..recipe import Layout, LongForm, Reason
 
 
-def _numbered(cells: list[str]) -> tuple[list[str], np.ndarray]:
-    places: dict[str, int] = {}
-    codes = [places.setdefault(cell, len(places)) for cell in cells]
-    return list(places), np.array(codes)
-
-
 def _widened(table: Table, form: LongForm, receipt: Receipt) -> Table:
     cells = table.cells(receipt.choose("long", form.feature, table.names))
     receipt.measured.add(form.value)
@@ -27,7 +22,7 @@ def _widened(table: Table, form: LongForm, receipt: Receipt) -> Table:
         occasions = zip(*map(table.cells, form.occasions), strict=True)
         cells = [f"{name} ({', '.join(when)})" for name, when in zip(cells, occasions, strict=True)]
         receipt.say(f"{table.file}: readings that differ in {some(form.occasions)} are separate features.", "layout")
-    (samples, rows), (features, columns) = _numbered(table.cells(form.sample)), _numbered(cells)
+    (rows, samples), (columns, features) = (pd.Series(names).factorize() for names in (table.cells(form.sample), cells))
     check_cells(f"With a column per {form.feature}, {table.file}", len(samples) * len(features))
     values = table.numbers[:, table.positions[form.value]]
     read = np.isfinite(values)
@@ -130,12 +125,7 @@ def arranged(table: Table, layout: Layout, receipt: Receipt) -> Table:
     if twice := repeated(table.names):
         receipt.say(f"Repeated names are kept apart, as NAME, NAME #2 and so on: {some(twice)}.", "features")
         table = replace(table, names=unique(table.names))
-    _require_named_columns(table, given, receipt)
-    return table
-
-
-def _require_named_columns(table: Table, given: Table, receipt: Receipt) -> None:
     for role in ("ignore", "keep"):
-        for name in receipt.roles.get(role, []):
-            if table.find(name) is None and name not in given.about:
-                given.require(name, f"--{role}")
+        for name in filterfalse(table.find, receipt.roles.get(role, [])):
+            given.require(name, f"--{role}")
+    return table

@@ -4,9 +4,8 @@ from dataclasses import replace
 from pathlib import PurePath
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
+from ...algorithms.copies import joined
 from ...errors import HalflabelError
 from ..cells.headings import NAME_PREFIX
 from ..cells.levels import class_keys, codes, levels, spellings, within_classes
@@ -81,22 +80,11 @@ def _groups(table: Table, recipe: Recipe, receipt: Receipt) -> np.ndarray | None
             f"--group {as_typed([name])} or --group=",
         )
     could_be_bags = not (table.samples or recipe.keys.bag or recipe.keys.pair) and len(cells) >= 10 * len(set(cells))
-    if (
-        could_be_bags
-        and name not in table.derived
-        and len(labels.columns) == 1
-        and within_classes(cells, class_keys(table.cells(labels.columns[0]), labels))
-    ):
+    one_label = could_be_bags and name not in table.derived and len(labels.columns) == 1
+    if one_label and within_classes(cells, class_keys(table.cells(labels.columns[0]), labels)):
         offer = f"To predict a whole {name}, not its rows, make it the bag."
         receipt.say(f"Each {name} has one class. {offer}", "groups", "--bag")
     return codes(levels(cells))
-
-
-def _merged(groups: np.ndarray, names: np.ndarray) -> np.ndarray:
-    """One group for all that share a group or a name, directly or through others."""
-    size = groups.max() + names.max() + 2
-    links = sparse.coo_array((np.ones(len(groups)), (groups, groups.max() + 1 + names)), (size, size))
-    return connected_components(links, directed=False)[1][groups]
 
 
 def _batches(table: Table, name: str, receipt: Receipt) -> np.ndarray | None:
@@ -198,7 +186,7 @@ def dataset_of(table: Table, recipe: Recipe, receipt: Receipt) -> Dataset:
         receipt.say(
             f"Samples that share a name are kept apart as NAME #2, but never split up: {some(twice)}.", "groups"
         )
-        groups = codes(ids) if groups is None else _merged(groups, codes(ids))
+        groups = codes(ids) if groups is None else joined([groups, codes(ids)])
     dataset = Dataset(
         name=PurePath(table.file).stem,
         task="classes" if recipe.labels.form == "classes" else "multilabel",

@@ -1,7 +1,6 @@
 """Transforms that learn nothing from other samples, and so can be applied before any split."""
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -23,15 +22,13 @@ def _clr(values: np.ndarray) -> np.ndarray:
     return logs - logs[np.isfinite(logs)].mean() if np.isfinite(logs).any() else logs
 
 
-def _scale(step: str, cofactor: float) -> Callable[[np.ndarray], np.ndarray]:
-    """The function of one sample's values."""
-    functions: dict[str, Callable[[np.ndarray], np.ndarray]] = {
-        "log": lambda values: np.log2(1 + values),
-        "log-cpm": lambda values: np.log2(1 + 1e6 * (values / (np.nansum(values, dtype=float) or 1))),
-        "arcsinh": lambda values: np.arcsinh(values / cofactor),
-        "clr": _clr,
-    }
-    return functions[step]
+def _scaled(values: np.ndarray, step: str, cofactor: float) -> np.ndarray:
+    """One sample's values."""
+    if step == "log-cpm":
+        values = 1e6 * (values / (np.nansum(values, dtype=float) or 1))
+    if step == "clr":
+        return _clr(values)
+    return np.arcsinh(values / cofactor) if step == "arcsinh" else np.log2(1 + values)
 
 
 _DONE = {
@@ -67,7 +64,6 @@ def fill_limits(table: Table, chosen: Transform, receipt: Receipt) -> Table:
 def _rescale(X: Any, measured: np.ndarray, table: Table, step: str, chosen: Transform) -> None:
     if sparse.issparse(X) and step == "clr":
         raise HalflabelError(f"{table.file} is too large for centred log-ratios, which leave no zero. Choose log-cpm.")
-    function = _scale(step, chosen.cofactor)
     for i in range(X.shape[0]):
         row, part = (X.data, slice(*X.indptr[i : i + 2])) if sparse.issparse(X) else (X[i], measured)
         if step != "arcsinh" and (row[part] < 0).any():
@@ -76,7 +72,7 @@ def _rescale(X: Any, measured: np.ndarray, table: Table, step: str, chosen: Tran
                 f"and may be logged already. Turn {step} off.",
                 "--transform none",
             )
-        row[part] = function(row[part])
+        row[part] = _scaled(row[part], step, chosen.cofactor)
 
 
 def transform(X: Any, measured: np.ndarray, table: Table, chosen: Transform, receipt: Receipt) -> None:

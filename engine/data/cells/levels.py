@@ -89,13 +89,16 @@ def class_keys(cells: Sequence[str], labels: Labels) -> list[str]:
     ]
 
 
+def class_of_each(cells: Sequence[str], classes: Sequence[str], repeats: int) -> dict[str, str]:
+    """Each level's class, if none has two and they occur `repeats` times on average. Else nothing."""
+    met = [(key, label) for key, label in zip(levels(cells), classes, strict=True) if key and label]
+    return dict(met) if len(set(met)) == len(dict(met)) <= len(met) / repeats else {}
+
+
 def within_classes(cells: Sequence[str], classes: Sequence[str]) -> bool:
     """Whether the cells cut every class into several repeated parts, none of which holds two classes."""
-    met = [(key, label) for key, label in zip(levels(cells), classes, strict=True) if key and label]
-    class_of = dict(met)
-    parts = Counter(class_of.values())
-    pure = len(set(met)) == len(class_of)
-    return pure and len(parts) > 1 and min(parts.values()) > 1 and 6 <= len(class_of) <= len(met) / 2
+    parts = Counter(class_of_each(cells, classes, 2).values())
+    return len(parts) > 1 and min(parts.values()) > 1 and parts.total() >= 6
 
 
 def is_flag(cells: Sequence[str]) -> bool:

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
-from itertools import groupby, takewhile
+from itertools import groupby
 from os.path import commonprefix
 from typing import NamedTuple
 
@@ -56,9 +56,7 @@ def _respelled(names: Sequence[str]) -> list[str]:
 def _stems(names: Sequence[str]) -> list[str]:
     """Respelled, and without a folder or an ending that all share, as in bam/S01.sorted.bam."""
     bases = [re.split(r"[/\\]", name)[-1] for name in names]
-    from_the_end = zip(*map(reversed, bases), strict=False)
-    shared = [letters[0] for letters in takewhile(lambda letters: len(set(letters)) == 1, from_the_end)]
-    ending = "".join(reversed(shared)).lstrip("0123456789")
+    ending = commonprefix([base[::-1] for base in bases])[::-1].lstrip("0123456789")  # noqa: RUF071 (not paths)
     return _respelled([base.removesuffix(ending) for base in bases] if len(set(bases)) > 2 else bases)
 
 
@@ -141,10 +139,10 @@ def found_inside(headings: Sequence[str], names: Sequence[str]) -> dict[str, Nam
 
 
 def match_samples(ours: Sequence[str], theirs: Sequence[str]) -> dict[str, str]:
-    """As `match`. If that finds few, names that lie inside the other side's count too."""
+    """As `match`. If that finds few, names inside the other side's count too, unless theirs recur, as ctrl does."""
     found, listed = match(ours, theirs), set(theirs) - {""}
     enough = min(len(set(ours)), len(listed)) / 2
-    if len(found) > enough or len(listed) < 2:
+    if len(found) > enough or len(listed) < 2 or len(set(theirs)) <= 0.9 * len(theirs):
         return found
     inside = {heading: place.name for heading, place in found_inside(ours, theirs).items()}
     holders = found_inside(theirs, ours)

@@ -12,7 +12,6 @@ import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any, NamedTuple, Union
 
@@ -29,11 +28,14 @@ MAX_CELLS = 200 * 10**6
 HDF5 = b"\x89HDF"
 _HEAD = 2**16
 _MAX_NESTING = 3
-_COMPRESSIONS: dict[bytes, tuple[str, Callable[[io.BytesIO], Any]]] = {
-    rb"\x1f\x8b": ("a gzip file", gzip.open),
-    rb"BZh\d1AY": ("a bzip2 file", bz2.open),
-    rb"\xfd7zXZ": ("an xz file", lzma.open),
+_PACKINGS = {
+    "a zip file or workbook": rb"PK\x03\x04",
+    "a tar file": rb"(?s).{257}ustar(\x0000|  \0)",
+    "a gzip file": rb"\x1f\x8b",
+    "a bzip2 file": rb"BZh\d1AY",
+    "an xz file": rb"\xfd7zXZ",
 }
+_COMPRESSIONS: dict[str, Any] = {"a gzip file": gzip, "a bzip2 file": bz2, "an xz file": lzma}
 _TENX_PART = re.compile(r"(?i)(?!\.).*(matrix\.mtx|(barcodes|features|genes)\.tsv)(\.gz)?")
 # What an archive may hold beside its data.
 _CLUTTER = re.compile(
@@ -135,8 +137,7 @@ def damage_reported(file: str, kind: str) -> Iterator[None]:
 class _Unpacker:
     """Counts unpacked bytes over all the files, and stops at the limit."""
 
-    def __init__(self) -> None:
-        self.total = 0
+    total = 0
 
     def _spend(self, file: File, size: int) -> None:
         self.total += size
@@ -184,27 +185,18 @@ class _Unpacker:
             streams: dict[str, Any] = {member.name: archive.extractfile(member) for member in members}
             return self._members(file, list(streams), lambda name: streams[name].read())
 
-    def _packing(self, file: File) -> tuple[str, Callable[[], list[File]]] | None:
-        """What kind of archive the file is, if any, and how to open it."""
-        if file.data.startswith(b"PK\x03\x04"):
-            return "a zip file or workbook", lambda: self._unzip(file)
-        if file.data[257:265] in (b"ustar\x0000", b"ustar  \0"):
-            return "a tar file", lambda: self._untar(file)
-        for magic, (kind, opener) in _COMPRESSIONS.items():
-            if re.match(magic, file.data):
-                return kind, partial(self._decompress, file, opener)
-        return None
-
     def unpack(self, file: File, depth: int = 0) -> list[File]:
         if not file.data and file.value is None:
             raise HalflabelError(f"{file.name} is empty. Save or download it again.")
-        if not (packing := self._packing(file)):
+        if not (kind := next((kind for kind, magic in _PACKINGS.items() if re.match(magic, file.data)), "")):
             return [file]
         if depth > _MAX_NESTING:
             raise HalflabelError(f"{file.source} holds archives within archives. Unpack it first.")
-        kind, open_members = packing
         with damage_reported(file.name, kind):
-            members = open_members()
+            if kind in _COMPRESSIONS:
+                members = self._decompress(file, _COMPRESSIONS[kind].open)
+            else:
+                members = self._untar(file) if kind == "a tar file" else self._unzip(file)
         if members and members[0] is file:
             return [file]
         return [inner for member in members for inner in self.unpack(member, depth + 1)]

@@ -67,7 +67,6 @@ class Layers:
 
 @dataclass(frozen=True)
 class Format:
-    name: str
     recognises: Callable[[File], bool]
     read: Callable[[File, Receipt], Table | CellGrid | Layers] | None = None
     suffixes: tuple[str, ...] = ()  # they count only if no format recognises the content

@@ -1,8 +1,8 @@
 """Rows of cells, as text files and workbooks hold them before anyone knows where their table is."""
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
@@ -103,11 +103,14 @@ def table_of(file: str, names: Sequence[str], rows: Sequence[Row], decimal: str 
     )
 
 
+def table_of_cells(file: str, names: Sequence[str], rows: Iterable[Iterable[str]], decimal: str = "point") -> Table:
+    """For rows that are no lines of a file. They are numbered as if they stood under a header."""
+    return table_of(file, names, [Row(line, GAP.join(cells)) for line, cells in enumerate(rows, 2)], decimal)
+
+
 def transposed(table: Table, headed: bool = True) -> Table:
     """The same cells on their side. If `headed`, the first column becomes the header."""
     rows = list(map(table.row, range(len(table))))
     body = list(zip(*([table.names, *rows] if table.has_header else rows), strict=True))
     header = body.pop(0) if headed else [f"column {j + 1}" for j in range(len(body[0]))]
-    result = table_of(table.file, header, [Row(number, GAP.join(cells)) for number, cells in enumerate(body, 2)])
-    result.has_header = headed
-    return result
+    return replace(table_of_cells(table.file, header, body), has_header=headed)

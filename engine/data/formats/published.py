@@ -9,13 +9,12 @@ import numpy as np
 import pandas as pd
 
 from ..cells.names import unique
-from ..cells.numbers import GAP
 from .binary.annotated import AnnotatedMatrix
 from .binary.r_objects import objects
 from .files import File
 from .format import Contents, Proteins
-from .grid import Row, table_of
-from .text.sequences import records
+from .grid import table_of_cells
+from .text.sequences import entries
 
 
 def _only_object(file: File) -> Any:
@@ -71,8 +70,7 @@ def donors(files: Sequence[File]) -> Contents:
 def _pair_list(file: str, sides: Mapping[str, Sequence[Sequence[str]]], names: Mapping[str, str]) -> Contents:
     """From the first and second sequences of each class, and a name for each sequence."""
     listed = [(names[a], names[b], label) for label, both in sides.items() for a, b in zip(*both, strict=True)]
-    rows = [Row(number, GAP.join(cells)) for number, cells in enumerate(listed, 1)]
-    table = table_of(file, ["protein_a", "protein_b", "label"], rows)
+    table = table_of_cells(file, ["protein_a", "protein_b", "label"], listed)
     return Contents(table.hinted(target=["label"]), Proteins({name: sequence for sequence, name in names.items()}))
 
 
@@ -88,10 +86,10 @@ def matlab_pairs(files: Sequence[File]) -> Contents:
 
 def fasta_pairs(files: Sequence[File]) -> Contents:
     """Four FASTA files, negative A and B and then positive A and B, which pair up record by record."""
-    lists = [list(records(file)) for file in files]
+    lists = [list(entries(file)) for file in files]
     accessions: dict[str, str] = {}
     for header, sequence in (record for listed in lists for record in listed):
-        accessions[sequence] = accessions.get(sequence) or header.partition("sw:")[2]
+        accessions[sequence] = accessions.get(sequence) or header.partition(" ")[0].partition("sw:")[2]
     names = unique([accession or "unnamed" for accession in accessions.values()])
     sequences = [[sequence for _, sequence in listed] for listed in lists]
     sides = {"1": sequences[2:], "0": sequences[:2]}

@@ -111,6 +111,9 @@ class Table:
         by_number = not self.has_header and name.isdecimal() and 0 < int(name) <= len(self.names)
         return self.names[int(name) - 1] if by_number else None
 
+    def find_all(self, names: Iterable[str | None]) -> set[str]:
+        return {found for name in names if name and (found := self.find(name))}
+
     def require(self, name: str, flag: str) -> str:
         if (found := self.find(name)) is not None:
             return found

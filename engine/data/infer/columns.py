@@ -2,14 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from ..cells.headings import names_classes
 from ..cells.levels import levels
+from ..cells.names import block
 from ..formats.table import Table
+from ..recipe import Reason
+from ..roles import Roles
 
 EDGE = 100  # facts on the samples stand within this many columns of either end
 MOST_TEXT_COLUMNS = 40  # beyond these, text columns are features such as genotypes
@@ -50,6 +54,11 @@ class Column:
         return place is not None and self.name not in self.table.about and not self.table.textual[place]
 
     @property
+    def named(self) -> bool:
+        """Whether its heading is one that classes go by."""
+        return names_classes(self.name)
+
+    @property
     def numeric(self) -> bool:
         return self.among_features or all(key.lstrip("-").isdecimal() for key in self.sizes)
 
@@ -66,6 +75,10 @@ class Column:
 def edges(table: Table, width: int = EDGE) -> list[int]:
     every = range(len(table.names))
     return sorted({*every[:width], *every[-width:]})
+
+
+def outer_names(table: Table) -> list[str]:
+    return [*table.about, *(table.names[j] for j in edges(table))]
 
 
 def top_rows(table: Table, columns: list[int] | slice = slice(None)) -> np.ndarray:
@@ -95,6 +108,17 @@ def holds_serial_numbers(table: Table, j: int) -> bool:
     if is_whole(others).mean() < 0.5:
         return bool(j == 0 or values.min() >= 1e5 or np.ptp(values) <= 20 * len(values))
     return bool(j == 0 and values.min() > 3 * np.nanquantile(others, 0.99))
+
+
+def chosen_block(table: Table, patterns: Sequence[str]) -> set[str]:
+    return {name for pattern in patterns for name in block(table.names, pattern)}
+
+
+def overruled(table: Table, guess: Mapping[str, Reason], roles: Roles) -> dict[str, Reason]:
+    """The columns to leave out, in their order: the guessed ones, with the user's additions and exceptions."""
+    ignore, keep = set(map(table.find, roles.ignore)), set(map(table.find, roles.keep))
+    aside = [name for name in table.names if name in ignore or (name in guess and name not in keep)]
+    return {name: guess.get(name, "ignored") for name in aside}
 
 
 def text_facts(table: Table) -> list[str]:

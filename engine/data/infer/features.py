@@ -18,11 +18,10 @@ from ..formats.grid import spread
 from ..formats.sparse_table import SparseTable
 from ..formats.table import Table
 from ..receipt import some
-from ..recipe import FeatureColumns, Reason
+from ..recipe import FeatureColumns, Reason, Recipe
 from ..roles import Roles
-from .columns import Column, facts, holds_serial_numbers, is_counter, is_whole, top_rows
+from .columns import Column, chosen_block, facts, holds_serial_numbers, is_counter, is_whole, overruled, top_rows
 from .evidence import FAIR, HINT, STRONG, WEAK, Evidence, gathered, weighed
-from .shape.layout import chosen_block, overruled
 from .targets import other_labels, our_columns
 
 _MOST_CATEGORIES = 50
@@ -177,9 +176,9 @@ def _outside(table: Table, patterns: Sequence[str]) -> list[str]:
     return [name for name in table.names if name not in inside]
 
 
-def choose_features(
-    table: Table, taken: set[str], targets: Sequence[str], roles: Roles, group: str = ""
-) -> FeatureColumns:
+def choose_features(table: Table, recipe: Recipe, roles: Roles) -> FeatureColumns:
+    targets, group = recipe.labels.columns, recipe.group
+    taken = {*recipe.keys.columns, *targets, group, recipe.batch}
     guess: dict[str, Reason]
     if roles.features:
         guess = dict.fromkeys(_outside(table, roles.features), "outside")

@@ -5,26 +5,28 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import pdtrc
 
-from ...algorithms.distances import squared_distances
+from ...algorithms.replicates import Nearness
 from ..cells import headings
 from ..cells.levels import class_keys, within_classes
 from ..formats.table import Table
 from ..recipe import Keys, Labels
 from ..roles import Roles
-from .columns import MOSTLY_BLANK, Column, edges, facts
+from .columns import MOSTLY_BLANK, Column, edges, facts, outer_names
 from .evidence import CERTAIN, FAIR, HINT, STRONG, WEAK, Evidence, gathered, resolve
 from .keys import settled
 
 FEWEST_PEOPLE, FEWEST_GROUPS = 4, 6  # under a heading that says so, and without one
-ASKED, COMPARED, FEATURES = 300, 20_000, 500  # the most samples and features that nearness is judged on
-LEAST_NEAR, LEAST_LIFT, MOST_CHANCE = 0.1, 3, 1e-4
 MOST_REPLICATES = 8  # more under one stem may be a plate's wells
 
 
+def _ranks(column: Column) -> np.ndarray:
+    order = {key: rank for rank, key in enumerate(sorted(column.sizes, key=lambda key: (len(key), key)))}
+    return np.array([order.get(key, np.nan) for key in column.keys])
+
+
 @dataclass
-class SampleDistances:
+class Cohort:
     """What the rules know of the samples."""
 
     table: Table
@@ -32,86 +34,37 @@ class SampleDistances:
     measured: list[int]
 
     @cached_property
-    def compared(self) -> np.ndarray:
-        return np.arange(len(self.table))[:: 1 + len(self.table) // COMPARED]
-
-    @cached_property
-    def asked(self) -> np.ndarray:
-        """Places among the compared."""
-        return np.arange(len(self.compared))[:: 1 + len(self.compared) // ASKED]
-
-    @cached_property
-    def distances(self) -> np.ndarray:
-        """Asked by compared, on tamed and standardised values. A sample is not near itself, nor its exact copy."""
-        values = self.table.numbers[
-            :: 1 + len(self.table) // COMPARED, self.measured[:: 1 + len(self.measured) // FEATURES]
-        ]
-        values = np.ma.masked_invalid(values)
-        values = np.arcsinh(values / np.abs(values).mean(axis=0))
-        values = np.ma.filled((values - values.mean(axis=0)) / values.std(axis=0), 0)
-        distances = squared_distances(values[self.asked], values)
-        return np.where(distances < 1e-4 * values.shape[1], np.inf, distances)
-
-    def places(self, column: Column) -> np.ndarray:
-        """Each compared sample's value, as its place in their order, or NaN."""
-        order = {key: place for place, key in enumerate(sorted(column.sizes, key=lambda key: (len(key), key)))}
-        return np.array([order.get(column.keys[row], np.nan) for row in self.compared])
+    def _nearness(self) -> Nearness:
+        return Nearness(self.table.numbers, self.measured)
 
     def nearness(self, column: Column, within: Column | None = None) -> float:
-        """How many times more often than by chance a sample's nearest neighbour shares its value; 0 if that is unsure.
-
-        Samples that share a value of `within` do not count as neighbours.
-        """
-        places, inner = self.places(column), self.places(within) if within else np.arange(len(self.compared))
-        apart = inner[self.asked, None] != inner
-        mates = ((places[self.asked, None] == places) & apart).sum(axis=1)
-        if not self.measured or not mates.any():
-            return 0
-
-        def steps(allowed: np.ndarray) -> np.ndarray:
-            return np.abs(places[np.where(allowed, self.distances, np.inf).argmin(axis=1)] - places[self.asked])
-
-        hits, expected = (steps(apart) == 0).sum(), (mates / np.maximum(apart.sum(axis=1), 1)).sum()
-        # A measurement marks near samples too, but then so do the values next to it. Names have no order.
-        ordered = (
-            column.numeric
-            and column.name not in self.table.derived
-            and (
-                2 * (steps(apart) == 1).sum() > hits
-                or np.mean(steps(places[self.asked, None] != places) == 1) > 0.5 + 1 / len(column.sizes)
-            )
-        )
-        enough = hits >= max(LEAST_NEAR * np.count_nonzero(mates), LEAST_LIFT * expected, FEWEST_GROUPS)
-        return hits / expected if enough and not ordered and pdtrc(hits - 1, expected) < MOST_CHANCE else 0
+        """Above 0 if neighbours tend to share the column's value, beyond those that share one of `within`."""
+        inner = _ranks(within) if within else np.arange(len(self.table))
+        ordered = column.numeric and column.name not in self.table.derived
+        return self._nearness.lift(_ranks(column), inner, ordered) if self.measured else 0
 
 
-def named_like_people(column: Column, _: SampleDistances | None = None) -> Evidence | None:
-    if headings.names_people(column.name) and FEWEST_PEOPLE <= len(column.sizes) < column.sizes.total():
-        return Evidence(column.name, 2 * STRONG, "it names people or animals")
-    return None
-
-
-def lie_close_together(column: Column, samples: SampleDistances) -> Evidence | None:
+def lie_close_together(column: Column, samples: Cohort) -> Evidence | None:
     if (column.many_and_small or not headings.names_batches(column.name)) and samples.nearness(column):
         return Evidence(column.name, STRONG, "such samples are far more alike than others")
     return None
 
 
-def cuts_classes_into_parts(column: Column, samples: SampleDistances) -> Evidence | None:
+def cuts_classes_into_parts(column: Column, samples: Cohort) -> Evidence | None:
     """As a cage or a well does. A measurement that separates the classes does too, so numbers count for less."""
     if column.name in samples.table.derived or not within_classes(column.cells, samples.classes):
         return None
     return Evidence(column.name, WEAK if column.among_features else FAIR, "each of its values has one class")
 
 
-def numbers_that_name(column: Column, _: SampleDistances) -> Evidence | None:
+def numbers_that_name(column: Column, _: Cohort) -> Evidence | None:
     """No measurement takes each of its values equally often, nor do all of them have three digits or more."""
     one_width = len(widths := set(map(len, column.sizes))) == 1 and min(widths) > 2
     signs = (len(set(column.sizes.values())) == 1 or one_width) + headings.names_rows(column.name)
     return Evidence(column.name, HINT * signs, "its numbers recur like names") if column.numeric and signs else None
 
 
-def numbered_replicates(column: Column, samples: SampleDistances) -> Evidence | None:
+def numbered_replicates(column: Column, samples: Cohort) -> Evidence | None:
     """The M1 of names like M1_rep2."""
     sizes, total = column.sizes.values(), len(column.cells)
     if column.name != headings.NAME_STEM or 2 * sum(size > 1 for size in sizes) <= len(sizes) or 3 * max(sizes) > total:
@@ -135,7 +88,7 @@ def _candidates(table: Table, taken: Container[str], classes: Sequence[str]) -> 
         column
         for column in (*columns, *(Column(table, name) for name in table.derived if name not in taken))
         if column.recurs
-        if not (headings.names_classes(column.name) or headings.names_results(column.name)) or column.many_and_small
+        if not (column.named or headings.names_results(column.name)) or column.many_and_small
         if column.blank < MOSTLY_BLANK
         and fewest <= len(column.sizes) < column.sizes.total()
         and 3 * max(column.sizes.values()) <= len(table)
@@ -143,21 +96,22 @@ def _candidates(table: Table, taken: Container[str], classes: Sequence[str]) -> 
 
 
 def people(table: Table, taken: Container[str] = ()) -> list[Evidence]:
-    names = [name for name in (*table.about, *(table.names[j] for j in edges(table))) if name not in taken]
-    return [found for name in names if (found := named_like_people(Column(table, name)))]
+    columns = [Column(table, name) for name in outer_names(table) if name not in taken and headings.names_people(name)]
+    recurring = [column.name for column in columns if FEWEST_PEOPLE <= len(column.sizes) < column.sizes.total()]
+    return [Evidence(name, 2 * STRONG, "it names people or animals") for name in recurring]
 
 
 def choose_group(table: Table, keys: Keys, labels: Labels, roles: Roles) -> Evidence:
     if (said := settled(table, "group", roles.group)) is not None:
         return Evidence(said, CERTAIN)
-    taken = {*labels.columns, *keys.pair, keys.bag, *filter(None, map(table.find, roles.keep))}
+    taken = {*labels.columns, *keys.pair, keys.bag, *table.find_all(roles.keep)}
     if (evidence := people(table, taken)) or keys.bag or keys.pair:
         return resolve(evidence, "")
     classes = class_keys(table.cells(labels.columns[0]), labels) if labels.form == "classes" and labels.columns else []
     columns = _candidates(table, {*taken, keys.id, *table.hints.categories}, classes)
     aside = {*taken, keys.id, *(column.name for column in columns)}
     measured = [j for j in np.flatnonzero(~table.textual).tolist() if table.names[j] not in aside]
-    samples = SampleDistances(table, classes or [""] * len(table), measured)
+    samples = Cohort(table, classes or [""] * len(table), measured)
     columns.sort(key=lambda column: (-samples.nearness(column), len(column.sizes)))
     best = resolve((item for column in columns for item in gathered(RULES, column, samples)), "", FAIR)
     # Replicates of a visit lie closest, but the visits of one patient must stay together too.
@@ -173,8 +127,8 @@ def choose_batch(table: Table, keys: Keys, labels: Labels, roles: Roles) -> str:
     """A column named like a batch, a plate, a site or a run, whose values recur."""
     if (said := settled(table, "batch", roles.batch, table.hints.batch)) is not None or keys.pair:
         return said or ""
-    taken = {*keys.columns, *labels.columns, *map(table.find, roles.keep), *table.hints.categories}
-    names = dict.fromkeys([*table.about, *(table.names[j] for j in edges(table)), *table.text_columns])
+    taken = {*keys.columns, *labels.columns, *table.find_all(roles.keep), *table.hints.categories}
+    names = dict.fromkeys([*outer_names(table), *table.text_columns])
     columns = [Column(table, name) for name in names if name not in taken and headings.names_batches(name)]
     recurring = [column.name for column in columns if 2 <= len(column.sizes) <= column.sizes.total() / 2]
     return str(resolve((Evidence(name, WEAK + HINT * ("batch" in name.lower())) for name in recurring), "").value)

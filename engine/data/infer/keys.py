@@ -47,9 +47,8 @@ def guess_id(table: Table, taken: Container[str] = ()) -> str:
     """The column that names the rows, or nothing. Any of several will do, so nobody is asked."""
     evidence = []
     for j in sorted({*range(min(3, len(table.names))), len(table.names) - 1, *np.flatnonzero(table.textual)[:10]}):
-        if table.names[j] not in taken and (
-            table.textual[j] or j == 0 or headings.names_rows(table.names[j]) or holds_serial_numbers(table, j)
-        ):
+        possible = table.textual[j] or j == 0 or headings.names_rows(table.names[j]) or holds_serial_numbers(table, j)
+        if possible and table.names[j] not in taken:
             cells = table.column(j)
             for found in gathered(RULES, table, j, cells):
                 evidence += [found, Evidence(found.value, STRONG * (len(set(cells)) > 0.9 * len(cells)))]
@@ -99,9 +98,6 @@ def choose_keys(table: Table, roles: Roles, proteins: Collection[str] = (), feat
     if (bag := settled(table, "bag", roles.bag, table.hints.bag)) is None:
         bag = guess_bag(table)
     if (key := settled(table, "id", roles.id, table.hints.id)) is None:
-        said = filter(
-            None,
-            map(table.find, [*(roles.target or ()), *(table.hints.target or ()), roles.group or "", roles.batch or ""]),
-        )
+        said = table.find_all([*(roles.target or ()), *(table.hints.target or ()), roles.group, roles.batch])
         key = guess_id(table, {*pair, bag, *said, *features})
     return Keys(key, bag, pair)

@@ -7,14 +7,14 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 import numpy as np
 
 from ..cells import headings
-from ..cells.levels import as_list, is_flag, level, levels, positive_class, term_marks
+from ..cells.levels import as_list, class_of_each, is_flag, level, levels, positive_class, term_marks
 from ..cells.names import words_of
 from ..cells.numbers import GAP
 from ..formats.table import Table
 from ..receipt import count, some
 from ..recipe import Keys, Names
 from ..roles import Question, Roles
-from .columns import MOST_CODES, MOST_TEXT_COLUMNS, MOSTLY_BLANK, SOME_BLANK, Column, edges, facts, top_rows
+from .columns import MOST_CODES, MOST_TEXT_COLUMNS, MOSTLY_BLANK, SOME_BLANK, Column, facts, outer_names, top_rows
 from .evidence import CERTAIN, FAIR, HINT, STRONG, WEAK, Evidence, gathered, resolve, weighed
 
 MOST_UNNAMED_CLASSES = 100
@@ -29,15 +29,14 @@ def _holds_terms(column: Column) -> bool:
     if column.among_features or headings.is_prose(column.name) or not (marks := term_marks(column.cells)):
         return False
     uses = Counter(term.strip() for cell in column.cells for term in re.split(f"[{marks}{GAP}]", as_list(cell)) if term)
-    return headings.names_classes(column.name) or 3 * len(uses) < uses.total()
+    return column.named or 3 * len(uses) < uses.total()
 
 
 def _holds_classes(column: Column) -> bool:
     if not column.recurs:
-        return any(re.search(f"[;|{GAP}]|, ?[^\\d]|: ?\\d", cell) for cell in column.cells[:50]) and _holds_terms(
-            column
-        )
-    named, kinds = headings.names_classes(column.name), len(column.sizes)
+        listed = any(re.search(f"[;|{GAP}]|, ?[^\\d]|: ?\\d", cell) for cell in column.cells[:50])
+        return listed and _holds_terms(column)
+    named, kinds = column.named, len(column.sizes)
     most = column.sizes.total() / 2 if named else min(column.sizes.total() / 2, MOST_UNNAMED_CLASSES)
     begun = named and column.blank >= MOSTLY_BLANK and kinds <= MOST_CODES  # each class may have one sample so far
     return begun or (1 if headings.names_labels(column.name) else 2) <= kinds <= max(2, most) or _holds_terms(column)
@@ -50,7 +49,7 @@ def holds_labels(table: Table, name: str) -> bool:
 
 def our_columns(table: Table) -> set[str]:
     """The answers of an earlier prediction, known by the words in their column of statuses."""
-    names, found = [*table.about, *(table.names[j] for j in edges(table))], set[str]()
+    names, found = outer_names(table), set[str]()
     for name in names:
         status = re.fullmatch(r"(halflabel\d*_|)status(:.*)?", name)
         if status and _STATUSES.intersection(table.cells(name)):
@@ -88,11 +87,7 @@ def partly_filled(column: Column) -> Evidence | None:
 def named_like_classes(column: Column) -> Evidence | None:
     """Each of these counts: `class` is all three, `diagnosis` the last two, and `tissue` only the last."""
     name = column.name
-    if (
-        column.among_features
-        and len(words_of(name).split()) > 1
-        and not (column.stands_out or headings.names_labels(name))
-    ):
+    if column.among_features and " " in words_of(name) and not (column.stands_out or headings.names_labels(name)):
         return None  # as in ER status
     tiers = headings.means_labels(name) + headings.names_labels(name) + headings.names_classes(name)
     return Evidence((name,), WEAK * tiers, "of its name") if tiers else None
@@ -116,9 +111,7 @@ def many_small_parts(column: Column) -> Evidence | None:
     """Patients and cages have a few samples each, and classes have many."""
     kinds = len(column.sizes)
     many = kinds > max(6, np.sqrt(column.sizes.total())) and column.blank < SOME_BLANK
-    doubted = not headings.names_classes(column.name) or (
-        column.many_and_small and not headings.names_labels(column.name)
-    )
+    doubted = not column.named or (column.many_and_small and not headings.names_labels(column.name))
     return Evidence((column.name,), -WEAK) if many and doubted else None
 
 
@@ -211,22 +204,16 @@ def several_flags(table: Table, columns: Sequence[Column], taken: Container[str]
 
 def label_evidence(table: Table, taken: Iterable[str] = ()) -> list[Evidence]:
     taken = {*taken, *our_columns(table)}
-    if marked := tuple(
-        name for name in (*table.about, *table.names) if headings.marks_label(name) and name not in taken
-    ):
+    if marked := tuple(name for name in table.headings if headings.marks_label(name) and name not in taken):
         return [Evidence(marked, CERTAIN, "of their names")]
     last = table.names[-1]
-    columns = [c for c in facts(table, taken) if not c.among_features or c.stands_out or c.name == last or _named(c)]
+    columns = [c for c in facts(table, taken) if not c.among_features or c.stands_out or c.name == last or c.named]
     block = several_flags(table, columns, taken)
     members = block.value if block and len(block.value) > 1 else ()
     single = {c.name: c for c in columns if c.name not in members and _holds_classes(c)}
     evidence = [item for column in single.values() for item in gathered(RULES, column)]
     evidence += _details_of_one_class(list(single.values()))
     return [*evidence, *_copies(weighed(evidence), single), *([block] if block else [])]
-
-
-def _named(column: Column) -> bool:
-    return headings.names_classes(column.name)
 
 
 def guess_interaction(table: Table, taken: Container[str] = ()) -> Names:
@@ -249,7 +236,7 @@ def choose_targets(
     if said is not None:
         return Evidence(tuple(dict.fromkeys(table.require(name, "--target") for name in said)), CERTAIN)
     taken = {*keys.columns, roles.group or "", roles.batch or "", *features}
-    taken.update(filter(None, map(table.find, [*roles.ignore, *roles.keep])))
+    taken |= table.find_all([*roles.ignore, *roles.keep])
     if from_proteins and keys.pair:
         return Evidence(guess_interaction(table, taken), FAIR, "it says yes or no to each pair")
     evidence = label_evidence(table, taken)
@@ -270,20 +257,13 @@ def choose_targets(
     return resolve(evidence, (), WEAK, ask)
 
 
-def _settles(column: Column, classes: Sequence[str]) -> bool:
-    """Whether the column has a few values, each of which goes with one class."""
-    met = [(key, label) for key, label in zip(column.keys, classes, strict=True) if key and label]
-    class_of = dict(met)
-    return len(set(met)) == len(class_of) and len(set(class_of.values())) > 1 and 3 * len(class_of) <= len(met)
-
-
 def other_labels(table: Table, targets: Sequence[str], taken: Container[str] = ()) -> list[str]:
     """Labels that are not the chosen ones: marked as such, begun or still blank, or the class under another name."""
     found = [name for name in table.names if headings.marks_label(name) and name not in taken]
     classes = levels(table.cells(targets[0])) if len(targets) == 1 else None
     for column in facts(table, taken):
-        if column.name in table.positions and (column.stands_out or _named(column)) and column.recurs:
+        if column.name in table.positions and (column.stands_out or column.named) and column.recurs:
             begun = column.among_features and column.blank >= MOSTLY_BLANK
-            if begun or (classes and _named(column) and _settles(column, classes)):
+            if begun or (classes and column.named and len({*class_of_each(column.cells, classes, 3).values()}) > 1):
                 found.append(column.name)
     return list(dict.fromkeys(found))

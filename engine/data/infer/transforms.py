@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from ..cells.numbers import limit_of
 from ..formats.sparse_table import SparseTable
 from ..formats.table import Table
-from ..recipe import SCALES, FeatureColumns, Transform, TransformStep, ValueKind
+from ..recipe import SCALES, FeatureColumns, Steps, Transform, TransformStep, ValueKind
 from .evidence import CERTAIN, FAIR, HINT, STRONG, WEAK, Evidence, gathered, resolve
 
 FEW_FEATURES, MANY_FEATURES = 10, 50
@@ -83,9 +83,8 @@ def skewed_amounts(found: Measurements) -> Evidence | None:
     skewed = np.mean(np.fmax.reduce(values) > 3 * np.nan_to_num(values).mean(axis=0)) > 0.7
     wide = found.amounts and positive.max() >= max(RAW, 30 * np.median(positive))
     many = len(found.names) >= 4 * MANY_FEATURES
-    return (
-        Evidence("log", WEAK, "they look like amounts that are not logged yet") if wide and (skewed or many) else None
-    )
+    raw = wide and (skewed or many)
+    return Evidence("log", WEAK, "they look like amounts that are not logged yet") if raw else None
 
 
 RULES = (cytometry, microbiome, intensities, counts, skewed_amounts)
@@ -122,8 +121,8 @@ def _limits(table: Table, names: Sequence[str]) -> dict[str, float]:
     return floors
 
 
-def suggested(table: Table, features: FeatureColumns) -> Transform:
-    """The steps that the values need."""
+def choose_transform(table: Table, features: FeatureColumns, said: Steps | None = None) -> Transform:
+    """The steps that the values need, unless the user `said` which."""
     names = [n for n in features.columns if n not in features.categories and not table.is_yes_or_no[table.positions[n]]]
     places, wanted = [table.positions[name] for name in names], max(20, min(1000, 200_000 // len(table.names)))
     values = table.numbers[:: max(1, len(table) // wanted)][:, places]
@@ -144,20 +143,14 @@ def suggested(table: Table, features: FeatureColumns) -> Transform:
         steps.append("impute-low")
     # Mass cytometry counts ions, and so has no values far below zero. Compensated fluorescence does.
     fluorescence = (values < -5).any() or (values > 50_000).any()
-    return Transform(tuple(steps), tuple(steps), 150.0 if fluorescence else 5.0, floors, kind_of(values), scale.reason)
+    chosen, reason = (tuple(steps), scale.reason) if said is None else (said, "")
+    return Transform(chosen, tuple(steps), 150.0 if fluorescence else 5.0, floors, kind_of(values), reason)
 
 
-def choose_transform(table: Table, features: FeatureColumns, said: tuple[TransformStep, ...] | None) -> Transform:
-    found = suggested(table, features)
-    return found if said is None else replace(found, steps=said, reason="")
-
-
-def transform_like(
-    first: Transform, table: Table, features: FeatureColumns, said: tuple[TransformStep, ...] | None
-) -> Transform:
+def transform_like(first: Transform, table: Table, features: FeatureColumns, said: Steps | None) -> Transform:
     """The first file's steps, without its change of scale if that was a guess and this file has had one already."""
     spelled = features.spelled or {}
-    own = suggested(table, FeatureColumns(tuple(spelled.values()), missing_codes=features.missing_codes))
+    own = choose_transform(table, FeatureColumns(tuple(spelled.values()), missing_codes=features.missing_codes))
     steps, reason = first.steps if said is None else said, ""
     if said is None and own.floors and "detection-limits" not in steps:
         steps = ("detection-limits", *steps)

@@ -10,7 +10,7 @@ from ..cells.levels import levels, term_marks
 from ..cells.names import tidy
 from ..cells.numbers import GAP
 from ..formats.format import DATABASES, Proteins
-from ..formats.grid import Row, table_of
+from ..formats.grid import table_of_cells
 from ..formats.table import Table, take
 from ..receipt import Receipt, some
 
@@ -61,18 +61,13 @@ def _holds_classes(cells: list[str]) -> bool:
 
 def guess_class(headers: Sequence[str], columns: Mapping[str, list[str]]) -> str:
     """The column that holds each protein's class or terms, or nothing."""
-    named = [name for name in columns if headings.names_labels(name) or headings.names_conditions(name)]
+    named = [name for name in columns if headings.names_classes(name)]
     unnamed = [name for name in columns if name.startswith("field ") or name in ("description", "word 2")]
     if 2 * sum(bool(_FROM_A_DATABASE.search(header)) for header in headers) > len(headers):
         unnamed = [name for name in unnamed if name.startswith("field ")]
     others = [name for name in columns if name.islower() and not headings.annotates_genes(name) and " " not in name]
     likely = [*sorted(named, key=lambda name: not headings.names_labels(name)), *unnamed, *others]
     return next((name for name in likely if _holds_classes(columns[name])), "")
-
-
-def text_table(file: str, columns: Mapping[str, Sequence[str]]) -> Table:
-    rows = [Row(number, GAP.join(cells)) for number, cells in enumerate(zip(*columns.values(), strict=True), 1)]
-    return table_of(file, list(columns), rows)
 
 
 def protein_table(proteins: Proteins, wanted: Container[str] = ()) -> Table:
@@ -84,8 +79,8 @@ def protein_table(proteins: Proteins, wanted: Container[str] = ()) -> Table:
         short = listing.aliases[0] if "|" in listing.name and listing.aliases[0] in usable else listing.name
         names[listing.name] = next((name for name in usable if name in wanted), short)
     taken = Counter(names.values())
-    ids = [short if taken[short] == 1 else name for name, short in names.items()]
-    return text_table(proteins.listings[0].file, {NAME: ids}).hinted(samples_in="rows", id=NAME, bag="", pair=())
+    rows = [[short if taken[short] == 1 else name] for name, short in names.items()]
+    return table_of_cells(proteins.listings[0].file, [NAME], rows).hinted(samples_in="rows", id=NAME, bag="", pair=())
 
 
 def header_table(proteins: Proteins, receipt: Receipt) -> Table:

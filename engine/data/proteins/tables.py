@@ -10,12 +10,14 @@ from ..cells import headings
 from ..cells.names import match
 from ..dataset import Dataset
 from ..formats.format import Contents, Proteins
+from ..formats.grid import table_of_cells
 from ..formats.table import Table
-from ..infer.keys import guess_id, guess_pair, is_counter
+from ..infer.columns import is_counter
+from ..infer.keys import guess_id, guess_pair
 from ..infer.targets import holds_labels
 from ..reading import dataset_from
-from ..receipt import Receipt, count
-from .headers import protein_table, text_table
+from ..receipt import Receipt
+from .headers import protein_table
 
 
 def _sequence_columns(table: Table) -> list[int]:
@@ -31,14 +33,6 @@ def _add(table: Table, names: list[str], column: int, proteins: Proteins) -> Non
     for name, sequence in zip(names, table.column(column), strict=True):
         if sequence := re.sub("[^A-Z]", "", sequence.upper()):
             proteins.add(table.file, name, sequence)
-
-
-def take_dictionary(table: Table, proteins: Proteins) -> bool:
-    """Takes the sequences of a table that has a row per protein, as UniProt exports it."""
-    columns = _sequence_columns(table)
-    if len(columns) == 1 and columns[0]:
-        _add(table, table.column(0), columns[0], proteins)
-    return len(columns) == 1 and bool(columns[0])
 
 
 def take_from_pairs(table: Table, columns: list[int], proteins: Proteins) -> None:
@@ -86,21 +80,10 @@ def _is_pair_list(table: Table, proteins: Proteins) -> bool:
     return len(respelled) > 1
 
 
-def _as_sheets(tables: list[Table], proteins: Proteins, receipt: Receipt) -> Contents:
+def _as_sheets(tables: list[Table], proteins: Proteins) -> Contents:
     """The proteins are the samples, and the tables say what is known of them."""
     wanted = {cell for table in tables for j in range(min(len(table.names), 10)) for cell in table.column(j)}
-    sheets = [_without_denials(table, receipt) for table in tables if len(table.names) > 1]
-    return Contents(protein_table(proteins, wanted), proteins, sheets)
-
-
-def _without_denials(table: Table, receipt: Receipt) -> Table:
-    """In a GO annotation file, the qualifier NOT says that the protein lacks the term."""
-    columns = (table.column(j) for j in np.flatnonzero(table.textual)[:20])
-    denied = [row for cells in columns for row, cell in enumerate(cells) if cell == "NOT" or cell.startswith("NOT|")]
-    if not denied or not any(cell.startswith("GO:") for cell in table.row(denied[0])):
-        return table
-    receipt.say(f"{table.file}: left out {count(len(denied), 'annotation')} with the qualifier NOT.", "labels")
-    return table.without_rows(denied)
+    return Contents(protein_table(proteins, wanted), proteins, [table for table in tables if len(table.names) > 1])
 
 
 def _measures_nothing(table: Table) -> bool:
@@ -115,23 +98,25 @@ def _measures_nothing(table: Table) -> bool:
     )
 
 
-def _single_proteins(contents: Contents, column: int, receipt: Receipt) -> Contents:
+def _single_proteins(contents: Contents, column: int, said: str | None) -> Contents:
     """From a table with a row per protein and a column of sequences."""
     table, proteins = contents.table, contents.proteins
-    said = receipt.roles.get("id")
     key = guess_id(table, {table.names[column]}) if said is None else said and table.require(said, "--id")
     names = table.cells(key) if key else [""] * len(table)
     names = [name or f"row {number}" for number, name in enumerate(names, 1)]
     _add(table, names, column, proteins)
-    rest = {name: table.cells(name) for name in table.names if name not in (key, table.names[column])}
-    found = _as_sheets([text_table(table.file, {key: names} | rest), *contents.sheets], proteins, receipt)
+    columns = {key: names} | {n: table.cells(n) for n in table.names if n not in (key, table.names[column])}
+    sheet = table_of_cells(table.file, list(columns), zip(*columns.values(), strict=True))
+    found = _as_sheets([sheet, *contents.sheets], proteins)
     return replace(found, table=replace(found.table, names=[key]).hinted(id=key)) if key else found
 
 
 def _pairs_beside_proteins(contents: Contents, receipt: Receipt) -> Contents | None:
     for listed, other in permutations([contents.table, *contents.sheets]):
         if lists_pairs_of(listed, other, "pair" in receipt.roles):
-            if not take_dictionary(other, contents.proteins):
+            if len(columns := _sequence_columns(other)) == 1 and columns[0]:  # a row per protein, as UniProt exports it
+                _add(other, other.column(0), columns[0], contents.proteins)
+            else:
                 take_features(other, contents.proteins, receipt)
             return Contents(listed, contents.proteins)
     return None
@@ -144,14 +129,14 @@ def with_proteins_taken(contents: Contents, receipt: Receipt, first: Dataset | N
         said = first.kind.pairs if first else receipt.roles.get("pair")
         pairs = _is_pair_list(table, proteins) if said is None else said
         headers_only = table.hints.pair == ()
-        return contents if pairs or headers_only else _as_sheets([table, *contents.sheets], proteins, receipt)
+        return contents if pairs or headers_only else _as_sheets([table, *contents.sheets], proteins)
     if len(contents.sheets) == 1 and (found := _pairs_beside_proteins(contents, receipt)):
         return found
     columns = _sequence_columns(table)
     if len(columns) == 2:
         take_from_pairs(table, columns, proteins)
     elif len(columns) == 1 and _describes_by_sequence(table, receipt, first):
-        return _single_proteins(contents, columns[0], receipt)
+        return _single_proteins(contents, columns[0], receipt.roles.get("id"))
     return contents
 
 

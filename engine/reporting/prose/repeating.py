@@ -5,7 +5,7 @@ from typing import Any, cast
 
 from ... import __version__
 from ...data.dataset import Dataset
-from ...data.roles import as_typed, command_words, flag
+from ...data.roles import as_typed, flag, flag_words
 from ...evaluation.experiment import SWITCHES, Experiment
 from ...evaluation.own_models import MEANINGS
 from ...evaluation.result import Result
@@ -14,6 +14,12 @@ from .paragraph import page_labels
 
 PLACEHOLDER = "YOUR_DATA.csv"  # for a data set that was built in Python
 MODELS_MODULE = "YOUR_MODELS"  # a result does not know which file held them
+
+
+def command_words(dataset: Dataset) -> list[str]:
+    """The DATA and ROLES words of a command line that reads `dataset` again. Join them with `as_typed`."""
+    words = [f"./{source}" if source.startswith("-") else source for source in dataset.sources]
+    return words + [word for name, value in dataset.roles.items() for word in flag_words(name, value)]
 
 
 def _experiment(result: Result) -> Experiment:

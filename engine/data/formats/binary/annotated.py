@@ -1,7 +1,6 @@
 """A matrix with facts on its rows and columns, which is what most binary formats hold."""
 
 import math
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Self
@@ -11,6 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from ....errors import HalflabelError
+from ...cells.headings import names_symbols
 from ...cells.names import tidy
 from ...receipt import Receipt
 from .. import files
@@ -18,7 +18,6 @@ from ..sparse_table import DenseView, SparseTable
 from ..table import Table, matrix_table
 
 MAX_NAMES = 10**7  # each row and column costs memory even if it stores nothing
-_SYMBOLS = re.compile(r"(?i)((gene|hgnc|hugo|mgi)[ ._]?)?symbols?|(gene|feature)[ ._]?(short[ ._])?names?")
 
 
 @dataclass
@@ -56,7 +55,7 @@ class AnnotatedMatrix:
                 id += " name"
             about = {id: names, **about}
         hints["id"] = id if names else ""
-        symbols = [texts(column) for name, column in self.columns.items() if _SYMBOLS.fullmatch(str(name))]
+        symbols = [texts(column) for name, column in self.columns.items() if names_symbols(str(name))]
         if symbols:
             hints["symbols"] = tuple(symbols[0])
         values = _held(file, self.values)
@@ -126,7 +125,7 @@ def texts(column: pd.Series) -> list[str]:
     return np.array([*map(_text, values), ""], dtype=object)[codes].tolist()  # a gap has the code -1
 
 
-def choose_layer(file: str, options: list[str], receipt: Receipt, default: str = "") -> str:
+def chosen_layer(file: str, options: list[str], receipt: Receipt, default: str = "") -> str:
     """Which of a file's matrices to read: by default the first."""
     chosen = receipt.choose("layer", default or options[0], options) or options[0]
     if chosen not in options:

@@ -51,4 +51,4 @@ def _recognises(file: File) -> bool:
     return hdf5.holds(file, lambda store: "observation/matrix" in store)
 
 
-FORMAT = Format("BIOM", _recognises, _read)
+FORMAT = Format(_recognises, _read)

@@ -99,4 +99,4 @@ def _size(file: File) -> float:
     return sum(_measurements(rows) for _, rows in sheets(file).values())
 
 
-FORMAT = Format("Excel", begins(b"PK\x03\x04", b"\xd0\xcf\x11\xe0"), read, size=_size, read_sheet=read)
+FORMAT = Format(begins(b"PK\x03\x04", b"\xd0\xcf\x11\xe0"), read, size=_size, read_sheet=read)

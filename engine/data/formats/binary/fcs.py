@@ -14,7 +14,7 @@ from ...receipt import Receipt, count, some
 from ..files import File, check_cells, damage_reported
 from ..format import Format
 from ..table import Table
-from .annotated import AnnotatedMatrix, choose_layer
+from .annotated import AnnotatedMatrix, chosen_layer
 
 # Channels that tell when and how an event was taken, and nothing about the cell.
 _BOOKKEEPING = re.compile(r"(?i)time|(event|cell)[ _]?(length|count|number|#)|(file|sample)[ _]?(id|number|num)")
@@ -61,11 +61,9 @@ def _compensate(file: str, parsed: Sequence[Any], receipt: Receipt) -> bool:
     if not all(map(_spillover, parsed)):
         return False
     usual = "stored" if "transform" in receipt.roles else "compensated"
-    if choose_layer(file, ["stored", "compensated"], receipt, usual) == "compensated":
-        receipt.say(
-            f"{file}: compensated with its own spillover matrix, unless you choose the stored values.",
-            flag="--layer stored",
-        )
+    if chosen_layer(file, ["stored", "compensated"], receipt, usual) == "compensated":
+        told = f"{file}: compensated with its own spillover matrix, unless you choose the stored values."
+        receipt.say(told, flag="--layer stored")
         return True
     receipt.warn(
         f"{file} has a spillover matrix, which was not applied. Apply it.", "file", "layer", "--layer compensated"
@@ -93,18 +91,14 @@ def _read(file: File, receipt: Receipt) -> Table:
         facts = facts.assign(file=np.repeat([each.name for each in files], list(map(len, parts))))
         receipt.say(
             f"The events of {some(each.name for each in files)} follow each other. The column file tells them apart, "
-            "and can be the labels, the batch or the bag.",
-            "file",
+            "and can be the labels, the batch or the bag."
         )
-    return (
-        AnnotatedMatrix(channels.to_numpy(), facts, pd.DataFrame(index=channels.columns))
-        .table(file.name)
-        .hinted(transform="arcsinh")
-    )
+    matrix = AnnotatedMatrix(channels.to_numpy(), facts, pd.DataFrame(index=channels.columns))
+    return matrix.table(file.name, transform="arcsinh")
 
 
 def _recognises(file: File) -> bool:
     return bool(re.match(rb"FCS[1-4]\.\d {4}", file.head))
 
 
-FORMAT = Format("FCS", _recognises, _read, companions=lambda _, others: list(filter(_recognises, others)))
+FORMAT = Format(_recognises, _read, companions=lambda _, others: list(filter(_recognises, others)))

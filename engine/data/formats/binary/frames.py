@@ -103,4 +103,4 @@ def _recognises(file: File) -> bool:
     return isinstance(file.value, pd.DataFrame | pd.Series) or file.head.startswith((b"PAR1\x15", b"ARROW1\0"))
 
 
-FORMAT = Format("Parquet, Feather or a DataFrame", _recognises, _read, size=_size, read_sheet=_read)
+FORMAT = Format(_recognises, _read, size=_size, read_sheet=_read)

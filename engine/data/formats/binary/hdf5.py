@@ -80,4 +80,4 @@ def _refuse(file: File, _: Receipt) -> NoReturn:
     )
 
 
-FORMAT = Format("HDF5", lambda file: file.head.startswith(HDF5), _refuse)
+FORMAT = Format(lambda file: file.head.startswith(HDF5), _refuse)

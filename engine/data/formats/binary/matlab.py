@@ -72,4 +72,4 @@ def _read(file: File, receipt: Receipt) -> Table:
     return table
 
 
-FORMAT = Format("MATLAB", begins(b"MATLAB 5.0 MAT", b"MATLAB 7.3 MAT"), _read)
+FORMAT = Format(begins(b"MATLAB 5.0 MAT", b"MATLAB 7.3 MAT"), _read)

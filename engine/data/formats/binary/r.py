@@ -72,15 +72,6 @@ def _samples_in(matrix: AnnotatedMatrix, vectors: Mapping[str, pd.Series], recei
     return "columns" if sparse.issparse(matrix.values) else None
 
 
-def _frame(file: str, value: RObject) -> pd.DataFrame:
-    if isinstance(value, AnnotatedMatrix):
-        check_cells(file, _numbers(value))
-        columns = value.columns.index
-        names = [f"V{j + 1}" for j in columns] if isinstance(columns, pd.RangeIndex) else columns
-        return pd.DataFrame(dense(value.values), value.rows.index, names)
-    return value
-
-
 def _table(file: str, value: RObject, vectors: Mapping[str, pd.Series], receipt: Receipt) -> Table:
     if isinstance(value, AnnotatedMatrix) and (guess := _samples_in(value, vectors, receipt)):
         samples_in = receipt.choose("samples_in", guess)
@@ -91,7 +82,12 @@ def _table(file: str, value: RObject, vectors: Mapping[str, pd.Series], receipt:
         _warn_of_order(file, classes, receipt)
         table = replace(samples, rows=samples.rows.assign(**classes)).table(file, oriented=True)
         return table.hinted(target=["markers"]) if "markers" in samples.rows else table
-    table = table_of_frame(file, _frame(file, value))
+    if isinstance(value, AnnotatedMatrix):
+        check_cells(file, _numbers(value))
+        columns = value.columns.index
+        names = [f"V{j + 1}" for j in columns] if isinstance(columns, pd.RangeIndex) else columns
+        value = pd.DataFrame(dense(value.values), value.rows.index, names)
+    table = table_of_frame(file, value)
     has_labels = any(map(headings.names_labels, table.names)) and "target" not in receipt.roles
     if not has_labels and (classes := _fitting(vectors, len(table))):
         _warn_of_order(file, classes, receipt)
@@ -139,4 +135,4 @@ def _size(file: File) -> float:
     return len(file.data) / 8  # unpacked, a number takes eight bytes
 
 
-FORMAT = Format("R data", lambda file: bool(MAGIC.match(file.head)), _read, size=_size, read_sheet=_read_sheet)
+FORMAT = Format(lambda file: bool(MAGIC.match(file.head)), _read, size=_size, read_sheet=_read_sheet)

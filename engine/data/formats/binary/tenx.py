@@ -19,7 +19,7 @@ from ..files import File, damage_reported
 from ..format import Format
 from ..table import Table
 from . import hdf5
-from .annotated import AnnotatedMatrix, check_stored, choose_layer, stays_sparse
+from .annotated import AnnotatedMatrix, check_stored, chosen_layer, stays_sparse
 
 _GENES = "Gene Expression"
 _KINDS = (_GENES, "Antibody Capture")
@@ -29,14 +29,11 @@ _FEATURES = re.compile(r"(?i)(features|genes)\.(tsv|txt)(\.gz)?$")
 
 def _table(file: str, cells: AnnotatedMatrix, receipt: Receipt) -> Table:
     """Antibodies, guides and peaks are on scales of their own, so one kind of feature is read at a time."""
-    kind_of = (
-        cells.columns.get("kind", pd.Series())
-        .fillna("")
-        .map(lambda kind: _GENES if kind.title() in ("", _GENES) else kind)
-    )
+    kind_of = cells.columns.get("kind", pd.Series(dtype=str)).fillna("")
+    kind_of = kind_of.mask(kind_of.str.title().isin(["", _GENES]), _GENES)
     kinds = list(kind_of.unique())
     if len(kinds) > 1 and set(_KINDS) & set(kinds):  # other tools put other facts in that column
-        kind = choose_layer(file, sorted(kinds, key=lambda kind: kind != _GENES), receipt)
+        kind = chosen_layer(file, sorted(kinds, key=lambda kind: kind != _GENES), receipt)
         receipt.say(f"{file}: features are those of {kind}. It has {some(kinds)}.", flag="--layer")
         chosen = np.flatnonzero(kind_of == kind)
         cells = AnnotatedMatrix(sparse.csr_array(cells.values)[:, chosen], cells.rows, cells.columns.iloc[chosen])
@@ -45,8 +42,7 @@ def _table(file: str, cells: AnnotatedMatrix, receipt: Receipt) -> Table:
     if empty > len(cells.rows) / 10:
         receipt.warn(
             f"{file} has {count(empty, 'barcode')} with no count at all. If this is Cell Ranger's raw matrix, most "
-            "barcodes are empty droplets: open the filtered one.",
-            "file",
+            "barcodes are empty droplets: open the filtered one."
         )
     return table
 
@@ -130,7 +126,7 @@ def _matrices(store: Any) -> list[str]:
 def _read_h5(file: File, receipt: Receipt) -> Table:
     with hdf5.opened(file, "a 10x Genomics file") as store:
         genomes = _matrices(store)
-        genome = choose_layer(file.name, genomes, receipt) if len(genomes) > 1 else genomes[0]
+        genome = chosen_layer(file.name, genomes, receipt) if len(genomes) > 1 else genomes[0]
         if len(genomes) > 1:
             receipt.say(f"{file.name}: features are the genes of {genome}. It has {some(genomes)}.", flag="--layer")
         group = store[genome]
@@ -143,7 +139,5 @@ def _read_h5(file: File, receipt: Receipt) -> Table:
     return _table(file.name, AnnotatedMatrix(counts, barcodes, features.set_index("id")), receipt)
 
 
-FOLDER = Format(
-    "10x Genomics folder", lambda file: file.head.startswith(b"%%MatrixMarket"), _read_folder, companions=_companions
-)
-H5 = Format("10x Genomics .h5", lambda file: hdf5.holds(file, lambda store: bool(_matrices(store))), _read_h5)
+FOLDER = Format(lambda file: file.head.startswith(b"%%MatrixMarket"), _read_folder, companions=_companions)
+H5 = Format(lambda file: hdf5.holds(file, lambda store: bool(_matrices(store))), _read_h5)

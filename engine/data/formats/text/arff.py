@@ -163,5 +163,5 @@ def _name_labels(file: File, contents: Contents, receipt: Receipt) -> None:
     contents.table = table.hinted(target=sorted(names, key=table.positions.__getitem__))
 
 
-FORMAT = Format("ARFF", opens_with(r"(?im:^[ \t]*@relation\b)"), read, (".arff",))
-MULAN = Format("Mulan's XML", opens_with(r"\A\s*<(\?xml|labels)"), amend=_name_labels)
+FORMAT = Format(opens_with(r"(?im:^[ \t]*@relation\b)"), read, (".arff",))
+MULAN = Format(opens_with(r"\A\s*<(\?xml|labels)"), amend=_name_labels)

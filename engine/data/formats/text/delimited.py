@@ -114,4 +114,4 @@ def _size(file: File) -> float:
 
 
 # What no other format claims.
-FORMAT = Format("text", lambda _: False, read, size=_size, read_sheet=partial(read, as_sheet=True))
+FORMAT = Format(lambda _: False, read, size=_size, read_sheet=partial(read, as_sheet=True))

@@ -5,7 +5,7 @@ from ...cells.numbers import GAP
 from ...receipt import Receipt, some
 from ..files import File
 from ..format import Contents, Format, opens_with
-from ..grid import CellGrid, Row, filled_rows, table_of
+from ..grid import CellGrid, filled_rows, table_of_cells
 from ..table import Table
 from .delimited import split_lines
 
@@ -71,10 +71,10 @@ def _classes(file: File, receipt: Receipt) -> list[str]:
 
 
 def _add_classes(file: File, contents: Contents, receipt: Receipt) -> None:
-    rows = [Row(3, name) for name in _classes(file, receipt)]
-    contents.sheets.append(table_of(file.name, [file.name], rows).hinted(by_order=True))
+    rows = [[name] for name in _classes(file, receipt)]
+    contents.sheets.append(table_of_cells(file.name, [file.name], rows).hinted(by_order=True))
     contents.table = contents.table.hinted(samples_in=contents.table.hints.samples_in or "columns", target=[file.name])
 
 
-FORMAT = Format("GCT", opens_with(r'\A\s*"?#1\.[23]\b'), read)
-CLS = Format("CLS", opens_with(r"\A\s*\d+[ \t]+\d+[ \t]+1\s*\n\s*#"), suffixes=(".cls",), amend=_add_classes)
+FORMAT = Format(opens_with(r'\A\s*"?#1\.[23]\b'), read)
+CLS = Format(opens_with(r"\A\s*\d+[ \t]+\d+[ \t]+1\s*\n\s*#"), suffixes=(".cls",), amend=_add_classes)

@@ -10,7 +10,7 @@ from ...cells.numbers import GAP
 from ...receipt import Receipt, some
 from ..files import File
 from ..format import Format, opens_with
-from ..grid import CellGrid, Row, filled_rows, table_of
+from ..grid import CellGrid, filled_rows, table_of_cells
 from ..table import Table
 from .delimited import split_lines
 
@@ -44,8 +44,7 @@ def read_samples(file: File, _: Receipt) -> Table:
     facts = [row.record.split(GAP) for row in split_lines(file.name, file.lines(), "\t")]
     accessions = next((fact for fact in facts if fact[0] == "!Sample_geo_accession"), [""])
     about = {"accession": accessions, **_characteristics(facts, len(accessions))}
-    rows = [Row(n, GAP.join(cells)) for n, cells in enumerate(zip(*about.values(), strict=True))]
-    return table_of(file.name, list(about), rows[1:])
+    return table_of_cells(file.name, list(about), list(zip(*about.values(), strict=True))[1:])
 
 
 def read(file: File, receipt: Receipt) -> CellGrid:
@@ -75,6 +74,4 @@ def read(file: File, receipt: Receipt) -> CellGrid:
     return CellGrid(file.name, body, "tab", headed=True, finish=finish)
 
 
-FORMAT = Format(
-    "GEO", opens_with(r'(?m:^"?!(Series_|Sample_|series_matrix))'), read, size=_size, read_sheet=read_samples
-)
+FORMAT = Format(opens_with(r'(?m:^"?!(Series_|Sample_|series_matrix))'), read, size=_size, read_sheet=read_samples)

@@ -16,12 +16,7 @@ LISTED = re.compile(r'"?([^\s,;"]+)"?[\t,; ]+"?([A-Z*]+)"?\s*')
 _PSSM_ROW = re.compile(r"\s*(\d+)\s+([A-Za-z*])\s(.*)")
 
 
-def records(file: File) -> Iterator[tuple[str, str]]:
-    """Each name, up to the first space, with its sequence."""
-    return (((header.split() or [""])[0], sequence) for header, sequence in _entries(file))
-
-
-def _entries(file: File) -> Iterator[tuple[str, str]]:
+def entries(file: File) -> Iterator[tuple[str, str]]:
     """Each header with its sequence."""
     lines = file.lines()
     fasta = any(line.lstrip().startswith(">") for line in lines)
@@ -77,11 +72,11 @@ def _pssm(file: File) -> tuple[str, np.ndarray]:
 def read(sequence_files: Sequence[File], pssm_files: Sequence[File]) -> Proteins:
     proteins = Proteins()
     for file in sequence_files:
-        entries = _named(list(_entries(file)), file)
-        letters = "".join(sequence for _, sequence in entries[:50])
+        listed = _named(list(entries(file)), file)
+        letters = "".join(sequence for _, sequence in listed[:50])
         if len(letters) > 100 and set(letters) <= set("ACGTUN"):
             raise HalflabelError(f"{file.name} holds DNA or RNA, not proteins. Translate the sequences first.")
-        for header, sequence in entries:
+        for header, sequence in listed:
             proteins.add(file.name, (header.split() or [""])[0], sequence, header)
     aliases = defaultdict(set)
     for listing in proteins.listings:
@@ -105,5 +100,5 @@ def _holds_sequences(file: File) -> bool:
     return bool(listed) and all(listed) and max(len(entry[2]) for entry in listed if entry) >= 25
 
 
-FORMAT = Format("FASTA", _holds_sequences, suffixes=(".fa", ".faa", ".fasta"))
-PSSM = Format("PSSM", opens_with("Last position-specific scoring matrix"), suffixes=(".pssm",))
+FORMAT = Format(_holds_sequences, suffixes=(".fa", ".faa", ".fasta"))
+PSSM = Format(opens_with("Last position-specific scoring matrix"), suffixes=(".pssm",))

@@ -24,11 +24,9 @@ def best_key(ours: Sequence[str], sheet: Table) -> tuple[int, dict[str, str]]:
         del columns[0]  # the row numbers of R or pandas, which would join by position
     exact = max(columns, key=lambda j: len(wanted.intersection(columns[j])))
     likely = dict.fromkeys([exact, *(j for j in columns if j == 0 or sheet.textual[j])])
-    # Only a column that names each row once is looked for inside our names: ctrl is in ctrl_1 too.
-    matchers = {j: match_samples if len(set(columns[j])) > 0.9 * len(sheet) else match for j in likely}
     found = {j: match(ours, columns[j]) for j in likely}
     if 2 * max(map(len, found.values())) <= min(len(wanted), len(sheet)):
-        found = {j: matchers[j](ours, columns[j]) for j in likely}
+        found = {j: match_samples(ours, columns[j]) for j in likely}
     return max(found.items(), key=lambda entry: len(set(entry[1].values())))
 
 
@@ -39,9 +37,8 @@ def with_samples_in_rows(sheet: Table, table: Table) -> Table:
     rows = [*[sheet.names] * sheet.has_header, *map(sheet.row, range(len(sheet))[:3])]
     down = [table.cells(name) for name in [*table.about][:1] or table.text_columns[:2] or table.names[:1]]
     sides = [table.names[1:], *down]
-    best = max(
-        (match(row, ours) for ours in sides for row in rows if len(set(row)) > 0.9 * len(row)), key=len, default={}
-    )
+    naming = [row for row in rows if len(set(row)) > 0.9 * len(row)]
+    best = max((match(row, ours) for ours in sides for row in naming), key=len, default={})
     if len(best) > max(2, len(sheet.names) / 2) and all(len(best_key(ours, sheet)[1]) < 2 for ours in sides):
         return transposed(sheet, headed=not best.keys() & {row[0] for row in rows})
     return sheet
@@ -62,11 +59,8 @@ def _telling_apart(table: Table, ours: list[str], sheet: Table, key: int) -> tup
     mine = {"": [""] * len(ours)} | {c.name: c.cells for c in facts(table) if len(set(c.cells)) <= MOST_LIBRARIES}
     for j in range(min(len(sheet.names), 60)):
         parts = sheet.column(j)
-        if (
-            j != key
-            and len(set(parts)) <= MOST_LIBRARIES
-            and len(listed := set(compound(theirs, parts))) == len(theirs)
-        ):
+        listed = set(compound(theirs, parts)) if j != key and len(set(parts)) <= MOST_LIBRARIES else set()
+        if len(listed) == len(theirs):
             for name, cells in mine.items():
                 named = compound(ours, cells)
                 if len(set(named)) == len(ours) and len(listed.intersection(named)) > 0.5 * min(len(ours), len(listed)):
@@ -79,11 +73,8 @@ def _join(number: int, table: Table, sheet: Table, names: dict[str, list[str]]) 
     keys = {by: best_key(ours, sheet) for by, ours in names.items()} or {"": (0, {})}
     by = max(keys, key=lambda by: len(keys[by][1]))
     key, spelled = keys[by]
-    if (
-        len(spelled) < 2
-        and len(sheet.names) > 1
-        and 2 * len(best_key(table.names, sheet)[1]) > min(len(sheet), len(table.names))
-    ):
+    unmatched = len(spelled) < 2 and len(sheet.names) > 1
+    if unmatched and 2 * len(best_key(table.names, sheet)[1]) > min(len(sheet), len(table.names)):
         return None
     for place in dict.fromkeys([key, *range(len(sheet.names))[:3]]) if "" in names and not by else ():
         if (place == key or not spelled) and (also := _telling_apart(table, names[""], sheet, place)):

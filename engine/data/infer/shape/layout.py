@@ -1,20 +1,22 @@
 """How to get a row per sample: from a long table, or from one on its side, which has other columns too."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 import numpy as np
 
 from ....errors import HalflabelError
 from ...cells import headings
-from ...cells.names import block, match
+from ...cells.names import match
 from ...cells.numbers import limit_of
 from ...formats.table import Hints, Table
 from ...recipe import Layout, LongForm, Reason
 from ...roles import Roles
+from ..columns import chosen_block, overruled
 from ..evidence import CERTAIN, Evidence
 from ..keys import guess_id, settled
-from .orientation import choose_orientation
+from .orientation import choose_orientation, word_rows
 from .quantities import not_samples
 
 MOST_UNITS_ROWS, MOST_LONG_COLUMNS = 3, 30
@@ -62,32 +64,17 @@ def guess_long_form(table: Table, roles: Roles) -> LongForm | None:
 def units_rows(table: Table) -> int:
     """How many rows of units, types or flags go on from the header: they have no number where the others have."""
     numeric = np.flatnonzero(~table.textual)[:200]
-    rows = min(MOST_UNITS_ROWS, len(table) - 2) if len(numeric) > 1 else 0
-    words = table.words[:rows][:, numeric]
-    numbers = ~np.isnan(table.numbers[:rows][:, numeric]) & ~words
-    worded = words.sum(axis=1) > np.maximum(numbers.sum(axis=1), 1)
-    going_on = [bool(worded[i] or (i and not numbers[i].any())) for i in range(max(rows, 0))]
-    # A sample may be below the detection limit throughout.
-    return (
-        0 if rows and limit_of(table.row(0)[numeric[0]], table.decimal) is not None else [*going_on, False].index(False)
-    )
+    rows = range(min(MOST_UNITS_ROWS, len(table) - 2))
+    if len(numeric) < 2 or not rows or limit_of(table.row(0)[numeric[0]], table.decimal) is not None:
+        return 0  # a sample may be below the detection limit throughout
+    worded = word_rows(table)
+    return len(list(takewhile(lambda i: i in worded or (i and np.isnan(table.numbers[i, numeric]).all()), rows)))
 
 
 def _feature_column(table: Table, features: Sequence[str]) -> str:
     """The column that holds most of an earlier file's features. It may be the symbols, beside other IDs."""
     candidates = dict.fromkeys(filter(None, [guess_id(table), *table.text_columns[:5]]))
     return max(candidates, key=lambda name: len(match(features, table.cells(name))), default="")
-
-
-def chosen_block(table: Table, patterns: Sequence[str]) -> set[str]:
-    return {name for pattern in patterns for name in block(table.names, pattern)}
-
-
-def overruled(table: Table, guess: Mapping[str, Reason], roles: Roles) -> dict[str, Reason]:
-    """The columns to leave out, in their order: the guessed ones, with the user's additions and exceptions."""
-    ignore, keep = set(map(table.find, roles.ignore)), set(map(table.find, roles.keep))
-    aside = [name for name in table.names if name in ignore or (name in guess and name not in keep)]
-    return {name: guess.get(name, "ignored") for name in aside}
 
 
 def _samples_in_columns(table: Table, sheets: Sequence[Table], roles: Roles, features: Sequence[str]) -> Layout:

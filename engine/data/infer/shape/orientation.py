@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from ...cells import headings
 from ...cells.names import unique, words_of
-from ...cells.numbers import GAP
-from ...formats.grid import Row, spread, table_of
+from ...formats.grid import spread, table_of_cells
 from ...formats.table import Table, as_slice, take
 from ...receipt import count, some
 from ...roles import Question, Roles
@@ -97,9 +96,8 @@ def a_row_of_labels(axes: TableAxes) -> Evidence | None:
     names = unique([*table.above, *(axes.down[i] or f"row {i + 1}" for i in rows)])
     if not names:
         return None
-    transposed = table_of(table.file, names, [Row(0, GAP.join(row)) for row in zip(*cells, strict=True)], table.decimal)
-    transposed.samples = axes.across[:2000]
-    return _labels("columns", transposed, "")
+    transposed = table_of_cells(table.file, names, zip(*cells, strict=True), table.decimal)
+    return _labels("columns", replace(transposed, samples=axes.across[:2000]), "")
 
 
 def a_sheet_lists_them(axes: TableAxes, sheet: Table) -> Evidence | None:
@@ -172,9 +170,8 @@ def features_differ_in_level(axes: TableAxes) -> Evidence | None:
     # Each side's mean square, which chance alone makes equal.
     rows, columns = (ranks.mean(axis=axis).var() * values.shape[axis] for axis in (1, 0))
     if max(rows, columns) > LEVELS_RATIO * min(rows, columns):
-        return Evidence(
-            "columns" if rows > columns else "rows", WEAK, "the other side differs in level, as features do"
-        )
+        orientation = "columns" if rows > columns else "rows"
+        return Evidence(orientation, WEAK, "the other side differs in level, as features do")
     return None
 
 

@@ -78,12 +78,8 @@ def not_samples(table: Table, sheets: Sequence[Table]) -> dict[str, Reason]:
     def describes_genes(j: int, name: str) -> bool:
         statistic = few_statistics and (headings.names_statistics(name) or name in _TEST_STATISTICS)
         unlike_samples = name not in samples or (numbered and not re.search(r"\d", name))
-        return (
-            statistic
-            or unlike_samples
-            or headings.annotates_genes(name)
-            or (j == 0 and is_counter(table.numbers[:, 0]))
-        )
+        row_numbers = j == 0 and is_counter(table.numbers[:, 0])
+        return statistic or unlike_samples or row_numbers or headings.annotates_genes(name)
 
     return {
         name: "derived" if name in derived else "annotation"
