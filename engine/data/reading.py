@@ -3,7 +3,6 @@
 from collections.abc import Container
 from dataclasses import replace
 
-from ..algorithms.proteins.descriptors import PAIR_FEATURES
 from .build.joins import joined
 from .build.layout import arranged
 from .build.samples import dataset_of
@@ -32,11 +31,6 @@ from .tables import SHOWN_ROWS
 
 def known_proteins(first: Dataset | None) -> set[str]:
     return {*first.proteins.sequences, *first.proteins.rows} if first and first.proteins else set()
-
-
-def _recipe_of(first: Dataset) -> Recipe:
-    from_proteins = bool(known_proteins(first)) or first.feature_names == PAIR_FEATURES
-    return first.recipe or second_file.implied_recipe(first, from_proteins)
 
 
 def _facts(table: Table, shown: Container[str], key: str) -> Corner | None:
@@ -72,7 +66,7 @@ def dataset_from(contents: Contents, receipt: Receipt, first: Dataset | None = N
 
     A `tested` second file is the test part of the first.
     """
-    roles, earlier = Roles.of(receipt.roles), first and _recipe_of(first)
+    roles, earlier = Roles.of(receipt.roles), first and (first.recipe or second_file.implied_recipe(first))
     proteins = contents.proteins.names | known_proteins(first)
     from_proteins = earlier.features is None if earlier else bool(proteins)
     table = contents.table.hinted(samples_in="rows") if from_proteins else contents.table

@@ -156,9 +156,8 @@ def _say_encodings(files: Recognised, receipt: Receipt) -> None:
             if file.encoding.startswith("utf"):
                 receipt.say(told)
             else:
-                receipt.warn(
-                    f"{told} It is not all UTF-8: if names look garbled, choose its encoding.", "file", "encoding"
-                )
+                told += " It is not all UTF-8: if names look garbled, choose its encoding."
+                receipt.warn(told, "file", "encoding")
 
 
 def contents_of(

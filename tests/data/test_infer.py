@@ -258,8 +258,8 @@ def test_reading_of_text(cells, reading):
 
 
 def test_text_is_annotation_only_in_a_table_of_measurements():
-    assert features.choose_features(tiny(x=VALUES, y=VALUES, u=CLASSES), set(), (), NONE).columns == ("x", "y")
-    assert features.choose_features(tiny(x=VALUES, u=CLASSES, v=CLASSES), set(), (), NONE).columns == ("x", "u", "v")
+    assert features.choose_features(tiny(x=VALUES, y=VALUES, u=CLASSES), Recipe(), NONE).columns == ("x", "y")
+    assert features.choose_features(tiny(x=VALUES, u=CLASSES, v=CLASSES), Recipe(), NONE).columns == ("x", "u", "v")
 
 
 def test_missing_codes():
@@ -269,7 +269,7 @@ def test_missing_codes():
 
 def test_scale(rng):
     def scale(values, names):
-        steps = transforms.suggested(matrix_table("t", values, names, {}), FeatureColumns(tuple(names))).steps
+        steps = transforms.choose_transform(matrix_table("t", values, names, {}), FeatureColumns(tuple(names))).steps
         return next((step for step in steps if step in SCALES), None)
 
     genes, skewed = [f"g{n}" for n in range(30)], rng.lognormal(3, 2, (20, 30))

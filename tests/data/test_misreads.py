@@ -66,6 +66,57 @@ def test_codes_that_are_mostly_blank_are_labels_and_a_blank_column_is_no_feature
     assert opened(study(None, **{"cell type": [""]})).recipe.labels.columns == ("cell type",)
 
 
+def test_a_few_words_that_hardly_recur_may_be_labels_or_remarks():
+    begun = ["T", "B", "NK", "DC", "Mono", "T", "B", *[None] * (N - 7)]
+    assert "--target lineage or --target condition" in refusal(study(FULL, "condition", lineage=begun))
+    assert labels_of(opened(study(None, lineage=begun))) == begun
+    assert labels_of(opened(study(FULL, "diagnosis", Bemerkung=begun))) == FULL
+
+
+def test_unassigned_cells_are_waiting_for_a_label():
+    rows = study(FULL, "treatment", lineage=[label or "Unassigned" for label in FEW])
+    assert labels_of(opened(rows)) == FEW
+    assert "Unassigned" in opened(rows, keep_class="Unassigned").label_names
+
+
+def test_mostly_blank_codes_stand_out_among_shallow_counts():
+    counts = np.random.default_rng(0).poisson(np.geomspace(0.2, 30, len(WIDE)), NOISE.shape)
+    stages = [label and str(len(label) + (label == "B") * 2) for label in FEW]
+    check(opened(study(FULL, "group", values=counts, braak=stages)), NAMES, stages, WIDE, counts)
+
+
+def test_rs_dots_join_a_class_only_if_they_can_mean_no_other():
+    assert len(opened(study(None, label_=["CD4+ T", "CD4..T", "CD8+ T", "CD8..T"])).label_names) == 2
+    assert len(opened(study(None, label_=["CD4+ T", "CD4..T", "CD4- T"])).label_names) == 3
+
+
+def test_a_patients_second_number_is_no_feature():
+    data = opened(study(values=ALIKE, PID=PATIENT + 1, MRN=PATIENT * 977 + 100_003))
+    assert data.groups.tolist() == PATIENT.tolist() and list(data.feature_names) == WIDE
+
+
+def test_barcodes_that_recur_with_no_library_are_refused_even_if_the_sheet_lists_only_some():
+    barcodes = NAMES[:60] * 2
+    listed = [["barcode", "library", "type"], *([barcodes[n], n // 60, "TB"[n // 60]] for n in range(90))]
+    assert "nothing tells which row is whose" in refusal(study(None, ids=barcodes), listed)
+    data = opened(study(None, ids=barcodes, pool=np.arange(N) // 60), listed)
+    assert labels_of(data) == ["T"] * 60 + ["B"] * 30 + [None] * 30
+    assert "without labels from it: c30, c31" in said(data) and not data.cautions
+
+
+def test_a_small_data_set_that_joins_like_a_sample_sheet_draws_a_caution():
+    (caution,) = opened(study(None), table(NAMES, FULL, GENES[:4], NOISE[:, :4])).cautions
+    assert "its 4 columns of measurements are no features" in caution
+    assert not opened(study(None), table(NAMES, FULL, ["BMI", "RIN"], NOISE[:, :2])).cautions
+
+
+def test_raw_counts_beside_a_logged_training_file_draw_a_caution():
+    counts = np.random.default_rng(0).negative_binomial(1, 0.3, (N, 60))
+    genes = [f"g{n}" for n in range(60)]
+    first = opened(table(NAMES, FULL, genes, np.log2(1 + 3 * counts).round(2)))
+    assert "raw counts" in load_like(first, ("new.csv", as_bytes(table(NAMES, None, genes, counts)))).cautions[0]
+
+
 @pytest.mark.parametrize("label", ["diagnosis", "Befund"])
 def test_a_coordinate_is_no_label(label):
     assert labels_of(opened(study(FULL, label, x=np.arange(N) // 10, y=np.arange(N) % 10))) == FULL
@@ -91,7 +142,15 @@ def test_numbers_that_mark_near_samples_are_the_group_and_no_feature(name, value
 
 
 @pytest.mark.parametrize(
-    "pattern", ["P{p}_visit{v}", "TCGA-A{s}-{p:04d}-0{v}A-11R-{n}", "day{v}.{p}.liver", "P{p}v{v}", "M{p}_t{h}_rep{n}"]
+    "pattern",
+    [
+        "P{p}_visit{v}",
+        "TCGA-A{s}-{p:04d}-0{v}A-11R-{n}",
+        "day{v}.{p}.liver",
+        "P{p}v{v}",
+        "T{v}P{p}",
+        "M{p}_t{h}_rep{n}",
+    ],
 )
 def test_a_part_of_the_names_that_marks_near_samples_is_the_group(pattern):
     ids = [pattern.format(p=p, v=n % 4, s=p % 7, h=n % 4 // 2, n=n) for n, p in enumerate(PATIENT)]

@@ -6,10 +6,10 @@ from datetime import date
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from ...algorithms.copies import sample_hashes
+from ...algorithms.scales import scale_difference
 from ...errors import Message
 from ..cells.headings import names_people
 from ..cells.levels import levels
@@ -164,21 +164,9 @@ def _scale(steps: Sequence[str]) -> set[str]:
 def other_scale(first: Dataset, second: Dataset) -> str:
     """In what the second file's values are unlike the first one's, or nothing."""
     columns = np.arange(first.X.shape[1])[:: max(1, first.X.shape[1] // 2000)]
-    ours, theirs = (pd.DataFrame(_block(X, spread(range(X.shape[0]), 500), columns)) for X in (first.X, second.X))
-    shared = (ours.nunique() > 2) & theirs.notna().any()
-    ours, theirs = ours.loc[:, shared], theirs.loc[:, shared]
-    sizes = [np.abs(values[np.isfinite(values) & (values != 0)]) for values in (ours.to_numpy(), theirs.to_numpy())]
-    if min(map(len, sizes)) < 5:
-        return ""
-    before, now = (np.quantile(values, 0.9) for values in sizes)
-    if max(before, now) > 3 * min(before, now):
-        return f"its large values are about {now:.3g}, and those of the training data about {before:.3g}"
-    # One unusual sample may lie far out, so a few samples need a larger shift than many do.
-    shift = ((theirs.mean() - ours.mean()).abs() / ours.std()).median()
-    if shift > 1.5 + 1.5 / np.sqrt(len(theirs)):
-        return f"a typical feature's mean lies {shift:.1f} standard deviations from that of the training data"
-    if not (first.recipe and second.recipe):
-        return ""
+    difference = scale_difference(*(_block(X, spread(range(X.shape[0]), 500), columns) for X in (first.X, second.X)))
+    if difference or not (first.recipe and second.recipe):
+        return difference
     trained, new = first.recipe.transform, second.recipe.transform
     centred = np.median(np.abs(np.asarray(second.X[:, columns].mean(axis=0)))) < 0.1 / np.sqrt(second.X.shape[0])
     if trained.kind == new.kind == "z-scores" and centred and second.X.shape[0] > 10:

@@ -5,6 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from ...errors import HalflabelError
 from ..cells.headings import NAME_PREFIX, NAME_STEM
 from ..cells.levels import level
@@ -16,6 +18,7 @@ from ..receipt import Receipt, count, respellings, some
 from ..recipe import Join, Keys
 
 _MOST_WORDS = 6
+_FEWEST_MEASUREMENTS = 3  # columns of decimals that make a sheet look like a data set
 _NUMBERING = re.compile(r"(?i)[\W_]*(rep(licate)?)?[\W_]*\d+([\W_]?[a-z])?$")
 _REPLICATE = re.compile(r"(?i)[\W_]*(rep(licate)?|tech)[\W_]*\d+$|(?<=[^\W_])[-_. ][rtdv]?\d\d?$|(?<=\d)[-_. ]?[a-c]$")
 
@@ -27,13 +30,14 @@ def _name_parts(ids: Sequence[str]) -> dict[str, list[str]]:
     if all(prefixes) and 2 <= len(set(prefixes)) <= len(ids) / 3:
         parts[NAME_PREFIX] = prefixes
     stems = [_REPLICATE.sub("", name) for name in ids]
-    if 1 < len(set(stems)) < len(ids):
+    if 1 < len(set(stems)) < len(set(ids)):
         parts[NAME_STEM] = stems
     words = [re.findall(r"[^\W_]+", name) for name in ids]
     places = range(min(max(map(len, words)), _MOST_WORDS))
     others = {f"name_words_1-{k + 1}": ["-".join(split[: k + 1]) for split in words] for k in places[1:]}
     others |= {f"name_word_{k + 1}": ["".join(split[k : k + 1]) for split in words] for k in places}
     others["name_start"] = [re.split(r"(?<=\d)\D", name)[0] for name in ids]  # the P1 of P1v2
+    others["name_end"] = [re.sub(r".*\D(?=\d)", "", name) for name in ids]  # the 1 of v2P1
     for name, cells in others.items():
         kinds = len(set(cells))
         if kinds not in (1, len(set(ids))) and not any(
@@ -80,30 +84,28 @@ def _heading(table: Table, sheet: Table, j: int) -> str:
 
 def _join_by_name(table: Table, ours: Sequence[str] | None, sheet: Table, join: Join, receipt: Receipt) -> None:
     key, theirs, by = join.key or 0, sheet.column(join.key or 0), sheet.names[join.key or 0] or "its row names"
+    written = ours or []
     if ours and join.also:
         mine, j = join.also
-        ours, theirs = (
-            compound(ours, table.cells(mine) if mine else [""] * len(ours)),
-            compound(theirs, sheet.column(j)),
-        )
+        ours = compound(ours, table.cells(mine) if mine else [""] * len(ours))
+        theirs = compound(theirs, sheet.column(j))
         by += f", and {sheet.names[j]} since names repeat"
     spelled = _matched(table, ours, sheet, theirs)
     assert ours
     rows = defaultdict(list)
     for row, name in enumerate(theirs):
         rows[name].append(row)
-    twice = {name: times for name, times in Counter(ours).items() if times > 1 and name in spelled}
-    if twice and all(len({tuple(sheet.row(row)) for row in rows[spelled[n]]}) == times for n, times in twice.items()):
+    times = Counter(ours)
+    listed = {name: len({tuple(sheet.row(row)) for row in rows[spelled[name]]}) for name in spelled if times[name] > 1}
+    if (twice := [name for name in listed if listed[name] > 1]) and all(listed[name] <= times[name] for name in twice):
         raise HalflabelError(
             f"These names repeat in both {table.file} and {sheet.file}, and nothing tells which row is whose: "
             f"{some(twice, 3)}. Give both files a column with each one's library or sample."
         )
     added = []
-    for j in (
-        j for j in range(len(sheet.names)) if j != key and not (join.also and join.also[0] and j == join.also[1])
-    ):
+    for j in sorted({*range(len(sheet.names))} - {key, join.also[1] if join.also and join.also[0] else key}):
         cells = sheet.column(j)
-        values = {name: _all_values(cells, rows[listed]) for name, listed in spelled.items()}
+        values = {name: _all_values(cells, rows[spelled[name]]) for name in spelled}
         added.append(_heading(table, sheet, j))
         table.about[added[-1]] = [values.get(name, "") for name in ours]
 
@@ -116,11 +118,19 @@ def _join_by_name(table: Table, ours: Sequence[str] | None, sheet: Table, join: 
     if shared:
         table.about[_heading(table, sheet, key)] = [spelled.get(name, "") for name in ours]
         receipt.warn(f"Several samples take their labels from one row of {sheet.file}: {some(shared)}.", "join")
-    if unlisted := [name for name in dict.fromkeys(ours) if name not in spelled]:
-        receipt.say(f"Not in {sheet.file}, so without labels from it: {some(unlisted)}.", "join")
-    used = set(spelled.values())
-    if unused := [name for name in rows if name and name not in used]:
+    if unlisted := {name: shown for name, shown in zip(ours, written, strict=True) if name not in spelled}:
+        receipt.say(f"Not in {sheet.file}, so without labels from it: {some(unlisted.values())}.", "join")
+    used, shown = set(spelled.values()), sheet.column(key)
+    if unused := [shown[found[0]] for name, found in rows.items() if name and name not in used]:
         receipt.say(f"In {sheet.file} but not in {table.file}, so left out: {some(unused)}.", "join")
+
+
+def _warn_of_measurements(sheet: Table, receipt: Receipt) -> None:
+    """A small data set may name its samples just as the main table does."""
+    measured = int((np.abs(np.modf(sheet.numbers[:200])[0]) > 0).any(axis=0).sum())
+    if measured >= max(_FEWEST_MEASUREMENTS, len(sheet.names) / 2):
+        told = f"{sheet.file} was joined as a sample sheet, so its {measured} columns of measurements are no features."
+        receipt.warn(f"{told} If it is a data set of its own, open it without the other files.", "join")
 
 
 def _join_in_order(table: Table, sheet: Table, receipt: Receipt) -> None:
@@ -146,6 +156,7 @@ def joined(table: Table, keys: Keys, sheets: Sequence[Table], joins: Sequence[Jo
         sheet = sheets[join.sheet]
         if not sheet.hints.by_order and (join.key is None or not ids or len(sheet.names) < 2):
             receipt.choose("join", "name")
+        _warn_of_measurements(sheet, receipt)
         if join.key is None:
             _join_in_order(table, sheet, receipt)
         else:

@@ -14,7 +14,7 @@ from ..receipt import Receipt, count, some
 from ..recipe import Labels, Names
 
 MAX_CLASSES = 500  # each is a model of its own in most methods
-_MAY_MEAN_UNLABELLED = ("none", "nd", "unclassified", "undetermined", "unassigned", "indeterminate", "ni", "99", "-9")
+_MAY_MEAN_UNLABELLED = ("none", "nd", "unclassified", "undetermined", "indeterminate", "ni", "99", "-9")
 
 
 def _fill_absent(Y: np.ndarray, labels: Labels, receipt: Receipt) -> None:
@@ -48,19 +48,13 @@ def _terms(table: Table, labels: Labels, receipt: Receipt) -> tuple[np.ndarray, 
 
 def _say_classes(labels: Labels, key_of: dict[str, str], names: dict[str, str], receipt: Receipt) -> None:
     target = labels.columns[0]
-    if labels.minus_one == "unknown":
-        receipt.warn(
-            f"In {target}, -1 means unlabelled. If it is a class, say so.", "labels", "minus_one", "--minus-one class"
-        )
     if doubtful := [names[key] for key in _MAY_MEAN_UNLABELLED if key in names]:
         told = f"{some(doubtful)} is read as a class. If it means unlabelled, say so."
         receipt.warn(told, "labels", "unlabelled", f"--unlabelled {doubtful[0]}")
-    if respelled := [
-        f"{cell} as {names[key]}" for cell, key in key_of.items() if key and names[key] not in (cell, key)
-    ]:
-        receipt.say(
-            f"Small differences in spelling make no new class: read {some(respelled)}.", "labels", "--keep-class"
-        )
+    respelled = [f"{cell} as {names[key]}" for cell, key in key_of.items() if key and names[key] not in (cell, key)]
+    if respelled:
+        told = f"Small differences in spelling make no new class: read {some(respelled)}."
+        receipt.say(told, "labels", "--keep-class")
     if words := sorted(cell for cell, key in key_of.items() if not key and cell not in ("", "-1")):
         receipt.say(f"In {target}, these mean unlabelled: {some(words)}.", "labels", "--keep-class")
 
@@ -105,10 +99,6 @@ def _flags(table: Table, labels: Labels, receipt: Receipt) -> tuple[np.ndarray, 
     if labels.minus_one == "class":
         meaning |= {"-1": 0.0, "0": np.nan}
         receipt.say("Among the labels, -1 means “no”" + (" and 0 unknown." if "0" in keys else "."), "labels")
-    elif labels.minus_one:
-        receipt.warn(
-            "Among the labels, -1 means unknown. If it means “no”, say so.", "labels", "minus_one", "--minus-one class"
-        )
     if (odd := next((place for place, key in enumerate(keys) if key not in meaning), None)) is not None:
         target, row = labels.columns[odd // len(table)], odd % len(table)
         raise HalflabelError(
@@ -128,5 +118,8 @@ def label_matrix(table: Table, labels: Labels, receipt: Receipt) -> tuple[np.nda
         if value is not None:
             receipt.choose(role, value)
     Y, names = {"classes": _classes, "terms": _terms, "flags": _flags}[labels.form](table, labels, receipt)
+    if labels.minus_one == "unknown":
+        told = f"In {some(labels.columns, 3)}, -1 means unlabelled. If it is a class, or means “no”, say so."
+        receipt.warn(told, "labels", "minus_one", "--minus-one class")
     _fill_absent(Y, labels, receipt)
     return Y, names

@@ -66,10 +66,8 @@ def _groups(table: Table, recipe: Recipe, receipt: Receipt) -> np.ndarray | None
     cells = table.cells(name)
     examples = some(dict.fromkeys(cells), 3)
     if recipe.group_is_sure:
-        told = (
-            f"Samples with the same {name} ({examples}) stay on one side of every split{because(recipe.group_reason)}."
-        )
-        receipt.say(told, "groups", "--group" if recipe.group_reason else "")
+        told = f"Samples with the same {name} ({examples}) stay on one side of every split"
+        receipt.say(f"{told}{because(recipe.group_reason)}.", "groups", "--group" if recipe.group_reason else "")
     else:
         receipt.warn(
             f"Are these {len(cells):,} samples replicates of {len(set(cells)):,} subjects? It looks so from {name} "

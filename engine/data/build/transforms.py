@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from ...algorithms.scales import scaled
 from ...errors import HalflabelError
 from ..cells.numbers import limit_of
 from ..formats.table import Table
@@ -14,21 +15,6 @@ from ..receipt import Receipt, because, count, some
 from ..recipe import SCALES, Transform
 
 MOST_MISSING = 0.5
-
-
-def _clr(values: np.ndarray) -> np.ndarray:
-    """log(x + c) less its mean, where c is half a count or, for shares, half the sample's smallest."""
-    logs = np.log(values + np.min(values[values > 0], initial=1.0) / 2)
-    return logs - logs[np.isfinite(logs)].mean() if np.isfinite(logs).any() else logs
-
-
-def _scaled(values: np.ndarray, step: str, cofactor: float) -> np.ndarray:
-    """One sample's values."""
-    if step == "log-cpm":
-        values = 1e6 * (values / (np.nansum(values, dtype=float) or 1))
-    if step == "clr":
-        return _clr(values)
-    return np.arcsinh(values / cofactor) if step == "arcsinh" else np.log2(1 + values)
 
 
 _DONE = {
@@ -72,7 +58,7 @@ def _rescale(X: Any, measured: np.ndarray, table: Table, step: str, chosen: Tran
                 f"and may be logged already. Turn {step} off.",
                 "--transform none",
             )
-        row[part] = _scaled(row[part], step, chosen.cofactor)
+        row[part] = scaled(row[part], step, chosen.cofactor)
 
 
 def transform(X: Any, measured: np.ndarray, table: Table, chosen: Transform, receipt: Receipt) -> None:

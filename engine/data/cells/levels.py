@@ -12,7 +12,7 @@ from .names import words_of
 from .numbers import BLANK, GAP, number
 
 _UNKNOWN = re.compile(
-    r"\[?(unknown|unlabell?ed|untested|missing|pending|no data|n\.d\.|tbd|\?+|'--|"
+    r"\[?(unknown|unlabell?ed|unassigned|unannotated|untested|missing|pending|no data|n\.d\.|tbd|\?+|'--|"
     r"not[ _](yet[ _])?(available|applicable|reported|known|determined|evaluated|assessed|tested|done|collected|"
     r"provided|scored|graded|examined|measured|recorded|labell?ed)|unscored|ungraded|"
     r"unk|nask|asku|navu|"  # HL7's codes, as in REDCap
@@ -66,6 +66,9 @@ def levels(cells: Sequence[str], kept: Collection[str] = ()) -> list[str]:
             keys[cell] = mark.replace("–", "-")
     if len(company) <= _MOST_SPELLINGS:
         first = {unspelled(key): key for key in sorted(company, reverse=True)}
+        for dotted in (key for key in company if ".." in key):  # R writes CD4..T for CD4+ T, but for CD4- T too
+            if len(meant := [key for key in company - {dotted} if re.sub(r"\W", ".", key) == dotted]) == 1:
+                first[unspelled(dotted)] = first[unspelled(meant[0])]
         keys = {cell: first.get(unspelled(key), key) for cell, key in keys.items()}
     return [f"{cell} " if cell in kept else keys[cell] for cell in cells]  # no other level ends in a space
 

@@ -18,6 +18,7 @@ from ..roles import Roles
 EDGE = 100  # facts on the samples stand within this many columns of either end
 MOST_TEXT_COLUMNS = 40  # beyond these, text columns are features such as genotypes
 MOST_CODES = 10  # different values in a column of codes, such as grades
+FEW_COLUMNS, SMALLEST_ASSAY = 3, 40  # so few stand out from the rest, and so many are surely measurements
 SOME_BLANK, MOSTLY_BLANK = 0.1, 0.5
 _FRACTION = re.compile(r"-?\d*[.,]\d*[1-9]\d*(e[+-]?\d+)?")
 
@@ -26,7 +27,7 @@ _FRACTION = re.compile(r"-?\d*[.,]\d*[1-9]\d*(e[+-]?\d+)?")
 class Column:
     table: Table
     name: str
-    stands_out: bool = False  # one of very few columns of codes, among measurements
+    stands_out: bool = False  # one of very few columns of codes, or of gaps, among measurements
 
     @cached_property
     def cells(self) -> list[str]:
@@ -136,11 +137,12 @@ def facts(table: Table, taken: Container[str] = ()) -> list[Column]:
     coded = whole & (kinds > 1) & (kinds <= min(MOST_CODES, max(2, len(table) / 3)))
     # In a matrix of counts a rare gene has few values too, but then others are nearly as rare.
     low = whole & ~coded & (np.nan_to_num(values).max(axis=0, initial=0) < 2 * MOST_CODES)
+    gaps = np.isnan(values).mean(axis=0)
+    begun = coded & (gaps >= MOSTLY_BLANK) & (np.count_nonzero(gaps) <= FEW_COLUMNS) & (len(numeric) >= SMALLEST_ASSAY)
     if (table.samples or table.hints.samples_in) and 2 * whole.sum() > len(numeric) and low.any():
         known = np.ma.masked_invalid(values)  # counts vary at least as much as their mean
-        coded &= (
-            np.ma.filled(known.var(axis=0) < 0.75 * known.mean(axis=0), False) & (len(table) >= 20) & (coded.sum() < 4)
-        )
-    few = coded.sum() <= min(3, len(numeric) / 2)
+        even = np.ma.filled(known.var(axis=0) < 0.75 * known.mean(axis=0), False)
+        coded &= even & (len(table) >= 20) & (coded.sum() <= FEW_COLUMNS)
+    stands_out = begun | (coded & (coded.sum() <= min(FEW_COLUMNS, len(numeric) / 2)))
     found = [Column(table, name) for name in (*table.about, *text_facts(table)) if name not in taken]
-    return found + [Column(table, table.names[numeric[k]], bool(few and coded[k])) for k in np.flatnonzero(whole)]
+    return found + [Column(table, table.names[numeric[k]], bool(stands_out[k])) for k in np.flatnonzero(whole)]

@@ -20,13 +20,23 @@ from ..formats.table import Table
 from ..receipt import some
 from ..recipe import FeatureColumns, Reason, Recipe
 from ..roles import Roles
-from .columns import Column, chosen_block, facts, holds_serial_numbers, is_counter, is_whole, overruled, top_rows
+from .columns import (
+    SMALLEST_ASSAY,
+    Column,
+    chosen_block,
+    facts,
+    holds_serial_numbers,
+    is_counter,
+    is_whole,
+    overruled,
+    top_rows,
+)
 from .evidence import FAIR, HINT, STRONG, WEAK, Evidence, gathered, weighed
 from .targets import other_labels, our_columns
 
 _MOST_CATEGORIES = 50
 _FEW_MEASUREMENTS = 8
-_SMALLEST_BLOCK, _MOST_FACTS = 40, 30  # columns of one assay, and of facts on either side of it
+_MOST_FACTS = 30  # columns on either side of an assay
 _LOW_CODES = (-99, -666, -777, -888, -999, -9999, -99999, -(2**31))
 _HIGH_CODES = (999, 9999, 99999)
 
@@ -68,7 +78,7 @@ def _form(name: str) -> frozenset[str]:
 def unlike_the_assay(table: Table, free: Sequence[int]) -> Iterator[Evidence]:
     """Ages and clinical scores stand beside a long block of one kind of measurement, and differ from all of it."""
     numeric = [j for j in free if not table.textual[j]]
-    if len(numeric) < _SMALLEST_BLOCK or table.hints.samples_in:
+    if len(numeric) < SMALLEST_ASSAY or table.hints.samples_in:
         return
     side = min(_MOST_FACTS, len(numeric) // 4)
     core, top = spread(numeric[side:-side], 2000), top_rows(table)[:200]

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...algorithms.proteins.descriptors import PAIR_FEATURES
 from ...errors import HalflabelError
 from ..cells.levels import without_unit
 from ..cells.names import match
@@ -23,7 +24,7 @@ from .targets import choose_targets, label_evidence
 from .transforms import transform_like
 
 
-def implied_recipe(dataset: Dataset, from_proteins: bool) -> Recipe:
+def implied_recipe(dataset: Dataset) -> Recipe:
     """What a data set without a recipe, such as one from an early run file, shows of how it was read."""
     columns: dict[str, Names] = {}
     for j, name in enumerate(dataset.feature_names):
@@ -45,7 +46,7 @@ def implied_recipe(dataset: Dataset, from_proteins: bool) -> Recipe:
             unlabelled=tuple(said.unlabelled or ()),
         ),
         group=said.group or "",
-        features=None if from_proteins else features,
+        features=None if dataset.proteins or dataset.feature_names == PAIR_FEATURES else features,
         transform=Transform(said.steps or ()),
     )
 
@@ -55,16 +56,13 @@ def _held(table: Table, said: str | None, earlier: str) -> str | None:
     return table.find(earlier) if said is None and earlier else said
 
 
-def _all_held(table: Table, said: Sequence[str] | None, earlier: Names) -> Sequence[str] | None:
-    return earlier if said is None and earlier and all(map(table.find, earlier)) else said
-
-
 def keys_like(first: Dataset, recipe: Recipe, table: Table, roles: Roles, proteins: Collection[str]) -> Keys:
+    pair = recipe.keys.pair if roles.pair is None and len(table.find_all(recipe.keys.pair)) == 2 else roles.pair
     said = replace(
         roles,
         id=_held(table, roles.id, recipe.keys.id),
         bag=_held(table, roles.bag, recipe.keys.bag) if first.kind.bags else "",
-        pair=_all_held(table, roles.pair, recipe.keys.pair) if first.kind.pairs else (),
+        pair=pair if first.kind.pairs else (),
         target=roles.target or recipe.labels.columns,
     )
     keys = choose_keys(table, said, proteins, first.feature_names)

@@ -32,19 +32,16 @@ def _holds_terms(column: Column) -> bool:
     return column.named or 3 * len(uses) < uses.total()
 
 
-def _holds_classes(column: Column) -> bool:
+def holds_labels(column: Column) -> bool:
+    """Whether it has a few recurring values, or lists of terms."""
     if not column.recurs:
         listed = any(re.search(f"[;|{GAP}]|, ?[^\\d]|: ?\\d", cell) for cell in column.cells[:50])
         return listed and _holds_terms(column)
     named, kinds = column.named, len(column.sizes)
     most = column.sizes.total() / 2 if named else min(column.sizes.total() / 2, MOST_UNNAMED_CLASSES)
-    begun = named and column.blank >= MOSTLY_BLANK and kinds <= MOST_CODES  # each class may have one sample so far
+    # So far, a class may have one sample. Without a telling heading, some class must have more.
+    begun = column.blank >= MOSTLY_BLANK and kinds <= MOST_CODES and (named or 1 < kinds < column.sizes.total())
     return begun or (1 if headings.names_labels(column.name) else 2) <= kinds <= max(2, most) or _holds_terms(column)
-
-
-def holds_labels(table: Table, name: str) -> bool:
-    """Whether a column has a few recurring values, or lists of terms."""
-    return _holds_classes(Column(table, name))
 
 
 def our_columns(table: Table) -> set[str]:
@@ -78,10 +75,10 @@ def partly_filled(column: Column) -> Evidence | None:
         return None
     if column.among_features and not (column.stands_out or headings.names_labels(column.name)):
         return None
-    reason = (
-        f"{column.sizes.total():,} of its {len(column.cells):,} cells name a class, and the rest are yet to be named"
-    )
-    return Evidence((column.name,), STRONG if column.blank >= MOSTLY_BLANK else FAIR, reason)
+    filled = f"{column.sizes.total():,} of its {len(column.cells):,} cells"
+    like_remarks = not column.named and len(column.sizes) > max(2, column.sizes.total() / 2)
+    strength = WEAK if like_remarks else STRONG if column.blank >= MOSTLY_BLANK else FAIR
+    return Evidence((column.name,), strength, f"{filled} name a class, and the rest are yet to be named")
 
 
 def named_like_classes(column: Column) -> Evidence | None:
@@ -210,7 +207,7 @@ def label_evidence(table: Table, taken: Iterable[str] = ()) -> list[Evidence]:
     columns = [c for c in facts(table, taken) if not c.among_features or c.stands_out or c.name == last or c.named]
     block = several_flags(table, columns, taken)
     members = block.value if block and len(block.value) > 1 else ()
-    single = {c.name: c for c in columns if c.name not in members and _holds_classes(c)}
+    single = {c.name: c for c in columns if c.name not in members and holds_labels(c)}
     evidence = [item for column in single.values() for item in gathered(RULES, column)]
     evidence += _details_of_one_class(list(single.values()))
     return [*evidence, *_copies(weighed(evidence), single), *([block] if block else [])]
@@ -224,7 +221,7 @@ def guess_interaction(table: Table, taken: Container[str] = ()) -> Names:
         kinds = sorted(set(levels(cells)) - {""})
         flagged = len(kinds) > 1 and is_flag(cells)
         worded = len(kinds) == 2 and not kinds[1].isdecimal() and any(positive_class(["", k]) == 0 for k in kinds)
-        if flagged or worded or (headings.names_labels(name) and holds_labels(table, name)):
+        if flagged or worded or (headings.names_labels(name) and holds_labels(Column(table, name))):
             return (name,)
     return ()
 

@@ -12,7 +12,7 @@ from ..dataset import Dataset
 from ..formats.format import Contents, Proteins
 from ..formats.grid import table_of_cells
 from ..formats.table import Table
-from ..infer.columns import is_counter
+from ..infer.columns import Column, is_counter
 from ..infer.keys import guess_id, guess_pair
 from ..infer.targets import holds_labels
 from ..reading import dataset_from
@@ -57,8 +57,11 @@ def lists_pairs_of(table: Table, other: Table, said_so: bool) -> bool:
     return said_so or (sides[0] != sides[1] and all(len(set(side)) < len(side) for side in sides))
 
 
-def take_features(table: Table, proteins: Proteins, receipt: Receipt) -> None:
-    """Takes a table with a row of features per protein, named in its first column."""
+def take_proteins(table: Table, proteins: Proteins, receipt: Receipt) -> None:
+    """From a row per protein, named in the first column: its sequence, as UniProt exports it, or else its features."""
+    if len(columns := _sequence_columns(table)) == 1 and columns[0]:
+        _add(table, table.column(0), columns[0], proteins)
+        return
     aside = Receipt({"samples_in": "rows", "target": [], "group": "", "bag": "", "pair": []})
     named = replace(table, names=[table.names[0] or "row names", *table.names[1:]])
     described = dataset_from(Contents(named.hinted(id=named.names[0]), Proteins()), aside)
@@ -92,7 +95,7 @@ def _measures_nothing(table: Table) -> bool:
         headings.annotates_genes(name)
         or headings.names_statistics(name)
         or is_counter(table.numbers[:, j])
-        or holds_labels(table, name)
+        or holds_labels(Column(table, name))
         for j, name in enumerate(table.names)
         if not table.textual[j]
     )
@@ -111,17 +114,6 @@ def _single_proteins(contents: Contents, column: int, said: str | None) -> Conte
     return replace(found, table=replace(found.table, names=[key]).hinted(id=key)) if key else found
 
 
-def _pairs_beside_proteins(contents: Contents, receipt: Receipt) -> Contents | None:
-    for listed, other in permutations([contents.table, *contents.sheets]):
-        if lists_pairs_of(listed, other, "pair" in receipt.roles):
-            if len(columns := _sequence_columns(other)) == 1 and columns[0]:  # a row per protein, as UniProt exports it
-                _add(other, other.column(0), columns[0], contents.proteins)
-            else:
-                take_features(other, contents.proteins, receipt)
-            return Contents(listed, contents.proteins)
-    return None
-
-
 def with_proteins_taken(contents: Contents, receipt: Receipt, first: Dataset | None = None) -> Contents:
     """What is left once proteins are taken from the tables that hold them."""
     table, proteins = contents.table, contents.proteins
@@ -130,8 +122,10 @@ def with_proteins_taken(contents: Contents, receipt: Receipt, first: Dataset | N
         pairs = _is_pair_list(table, proteins) if said is None else said
         headers_only = table.hints.pair == ()
         return contents if pairs or headers_only else _as_sheets([table, *contents.sheets], proteins)
-    if len(contents.sheets) == 1 and (found := _pairs_beside_proteins(contents, receipt)):
-        return found
+    for listed, other in permutations([table, *contents.sheets]) if len(contents.sheets) == 1 else ():
+        if lists_pairs_of(listed, other, "pair" in receipt.roles):
+            take_proteins(other, proteins, receipt)
+            return Contents(listed, proteins)
     columns = _sequence_columns(table)
     if len(columns) == 2:
         take_from_pairs(table, columns, proteins)

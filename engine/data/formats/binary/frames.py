@@ -81,10 +81,9 @@ def _frame(file: File) -> pd.DataFrame:
         return file.value.to_frame("label" if file.value.name is None else file.value.name)
     if file.value is not None:
         return file.value
-    if file.head.startswith(b"ARROW1"):
-        with damage_reported(file.name, "a Feather file"):
+    with damage_reported(file.name, "a Feather file" if file.head.startswith(b"ARROW1") else "a Parquet file"):
+        if file.head.startswith(b"ARROW1"):
             return feather.read_table(pa.BufferReader(file.data)).to_pandas()
-    with damage_reported(file.name, "a Parquet file"):
         stored = parquet.ParquetFile(pa.BufferReader(file.data))
         check_cells(file.name, stored.metadata.num_rows * stored.metadata.num_columns)
         return stored.read().to_pandas()

@@ -146,8 +146,8 @@ def read(file: File, receipt: Receipt) -> Table:
     if coded := [a.name for a in attributes[:-1] if len(a.values) > 2 and all(map(is_number, a.values))]:
         receipt.say(f"Declared nominal but coded as numbers, and read as numbers: {some(coded)}.")
     _check_declared(table, attributes, receipt)
-    table = table.hinted(categories=[attribute.name for attribute in attributes if attribute.values])
-    table = table.hinted(samples_in="rows", bag=None if bag is None else table.names[0])
+    nominal = [attribute.name for attribute in attributes if attribute.values]
+    table = table.hinted(categories=nominal, samples_in="rows", bag=None if bag is None else table.names[0])
     return _with_labels(table, relation, outer, len(data))
 
 

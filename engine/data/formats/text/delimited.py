@@ -4,7 +4,7 @@ import csv
 import itertools
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from ....errors import HalflabelError
@@ -15,10 +15,6 @@ from ..format import Format
 from ..grid import CellGrid, Row, filled_rows, spread
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}
-
-
-def _cells(lines: Iterator[str], mark: str) -> list[str]:
-    return next(csv.reader(lines, delimiter=mark, skipinitialspace=True), [])
 
 
 def split_lines(file: str, lines: Sequence[str], mark: str) -> list[Row]:
@@ -38,7 +34,7 @@ def split_lines(file: str, lines: Sequence[str], mark: str) -> list[Row]:
         following = (f"{text}\n" for _, text in numbered)
         later = itertools.chain(following, end_of_file) if cut == len(line) else end_of_file
         try:
-            cells = _cells(itertools.chain([line[:cut] + "\n"], later), mark)
+            cells = next(csv.reader(itertools.chain([line[:cut] + "\n"], later), delimiter=mark, skipinitialspace=True))
         except csv.Error:
             cells = [GAP]
         if any(GAP in cell for cell in cells):
