@@ -90,6 +90,11 @@ def test_rs_dots_join_a_class_only_if_they_can_mean_no_other():
     assert len(opened(study(None, label_=["CD4+ T", "CD4..T", "CD4- T"])).label_names) == 3
 
 
+def test_numbers_under_the_name_of_a_row_of_classes_name_the_features():
+    genes, counts = [str(gene) for gene in range(7, 7 + 3 * len(WIDE), 3)], (2**NOISE).round()
+    check(opened(transposed(table(NAMES, FULL, genes, counts, id="Sonde"))), NAMES, FULL, genes, counts)
+
+
 def test_a_patients_second_number_is_no_feature():
     data = opened(study(values=ALIKE, PID=PATIENT + 1, MRN=PATIENT * 977 + 100_003))
     assert data.groups.tolist() == PATIENT.tolist() and list(data.feature_names) == WIDE

@@ -80,7 +80,8 @@ def _feature_column(table: Table, features: Sequence[str]) -> str:
 def _samples_in_columns(table: Table, sheets: Sequence[Table], roles: Roles, features: Sequence[str]) -> Layout:
     if (key := settled(table, "id", roles.id, table.hints.id)) is None:
         key = _feature_column(table, features) if features else guess_id(table)
-        key = key or (table.names[0] if table.textual[0] else "")
+        named = any(row[0] not in ("", *row[1:]) for row in map(table.row, word_rows(table)[:1]))  # a row of classes
+        key = key or (table.names[0] if table.textual[0] or named else "")
     guess: dict[str, Reason]
     samples = chosen_block(table, roles.features) - {key}
     if len(samples) > 1:
