@@ -1,13 +1,13 @@
 """Transforms that learn nothing from other samples, and so can be applied before any split."""
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from ...algorithms.scales import scaled
 from ...errors import HalflabelError
 from ..cells.numbers import limit_of
 from ..formats.table import Table
@@ -15,23 +15,6 @@ from ..receipt import Receipt, because, count, some
 from ..recipe import SCALES, Transform
 
 MOST_MISSING = 0.5
-
-
-def _clr(values: np.ndarray) -> np.ndarray:
-    """log(x + c) less its mean, where c is half a count or, for shares, half the sample's smallest."""
-    logs = np.log(values + np.min(values[values > 0], initial=1.0) / 2)
-    return logs - logs[np.isfinite(logs)].mean() if np.isfinite(logs).any() else logs
-
-
-def _scale(step: str, cofactor: float) -> Callable[[np.ndarray], np.ndarray]:
-    """The function of one sample's values."""
-    functions: dict[str, Callable[[np.ndarray], np.ndarray]] = {
-        "log": lambda values: np.log2(1 + values),
-        "log-cpm": lambda values: np.log2(1 + 1e6 * (values / (np.nansum(values, dtype=float) or 1))),
-        "arcsinh": lambda values: np.arcsinh(values / cofactor),
-        "clr": _clr,
-    }
-    return functions[step]
 
 
 _DONE = {
@@ -67,7 +50,6 @@ def fill_limits(table: Table, chosen: Transform, receipt: Receipt) -> Table:
 def _rescale(X: Any, measured: np.ndarray, table: Table, step: str, chosen: Transform) -> None:
     if sparse.issparse(X) and step == "clr":
         raise HalflabelError(f"{table.file} is too large for centred log-ratios, which leave no zero. Choose log-cpm.")
-    function = _scale(step, chosen.cofactor)
     for i in range(X.shape[0]):
         row, part = (X.data, slice(*X.indptr[i : i + 2])) if sparse.issparse(X) else (X[i], measured)
         if step != "arcsinh" and (row[part] < 0).any():
@@ -76,7 +58,7 @@ def _rescale(X: Any, measured: np.ndarray, table: Table, step: str, chosen: Tran
                 f"and may be logged already. Turn {step} off.",
                 "--transform none",
             )
-        row[part] = function(row[part])
+        row[part] = scaled(row[part], step, chosen.cofactor)
 
 
 def transform(X: Any, measured: np.ndarray, table: Table, chosen: Transform, receipt: Receipt) -> None:

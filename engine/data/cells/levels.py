@@ -12,7 +12,7 @@ from .names import words_of
 from .numbers import BLANK, GAP, number
 
 _UNKNOWN = re.compile(
-    r"\[?(unknown|unlabell?ed|untested|missing|pending|no data|n\.d\.|tbd|\?+|'--|"
+    r"\[?(unknown|unlabell?ed|unassigned|unannotated|untested|missing|pending|no data|n\.d\.|tbd|\?+|'--|"
     r"not[ _](yet[ _])?(available|applicable|reported|known|determined|evaluated|assessed|tested|done|collected|"
     r"provided|scored|graded|examined|measured|recorded|labell?ed)|unscored|ungraded|"
     r"unk|nask|asku|navu|"  # HL7's codes, as in REDCap
@@ -66,6 +66,9 @@ def levels(cells: Sequence[str], kept: Collection[str] = ()) -> list[str]:
             keys[cell] = mark.replace("–", "-")
     if len(company) <= _MOST_SPELLINGS:
         first = {unspelled(key): key for key in sorted(company, reverse=True)}
+        for dotted in (key for key in company if ".." in key):  # R writes CD4..T for CD4+ T, but for CD4- T too
+            if len(meant := [key for key in company - {dotted} if re.sub(r"\W", ".", key) == dotted]) == 1:
+                first[unspelled(dotted)] = first[unspelled(meant[0])]
         keys = {cell: first.get(unspelled(key), key) for cell, key in keys.items()}
     return [f"{cell} " if cell in kept else keys[cell] for cell in cells]  # no other level ends in a space
 
@@ -89,13 +92,16 @@ def class_keys(cells: Sequence[str], labels: Labels) -> list[str]:
     ]
 
 
+def class_of_each(cells: Sequence[str], classes: Sequence[str], repeats: int) -> dict[str, str]:
+    """Each level's class, if none has two and they occur `repeats` times on average. Else nothing."""
+    met = [(key, label) for key, label in zip(levels(cells), classes, strict=True) if key and label]
+    return dict(met) if len(set(met)) == len(dict(met)) <= len(met) / repeats else {}
+
+
 def within_classes(cells: Sequence[str], classes: Sequence[str]) -> bool:
     """Whether the cells cut every class into several repeated parts, none of which holds two classes."""
-    met = [(key, label) for key, label in zip(levels(cells), classes, strict=True) if key and label]
-    class_of = dict(met)
-    parts = Counter(class_of.values())
-    pure = len(set(met)) == len(class_of)
-    return pure and len(parts) > 1 and min(parts.values()) > 1 and 6 <= len(class_of) <= len(met) / 2
+    parts = Counter(class_of_each(cells, classes, 2).values())
+    return len(parts) > 1 and min(parts.values()) > 1 and parts.total() >= 6
 
 
 def is_flag(cells: Sequence[str]) -> bool:

@@ -81,10 +81,9 @@ def _frame(file: File) -> pd.DataFrame:
         return file.value.to_frame("label" if file.value.name is None else file.value.name)
     if file.value is not None:
         return file.value
-    if file.head.startswith(b"ARROW1"):
-        with damage_reported(file.name, "a Feather file"):
+    with damage_reported(file.name, "a Feather file" if file.head.startswith(b"ARROW1") else "a Parquet file"):
+        if file.head.startswith(b"ARROW1"):
             return feather.read_table(pa.BufferReader(file.data)).to_pandas()
-    with damage_reported(file.name, "a Parquet file"):
         stored = parquet.ParquetFile(pa.BufferReader(file.data))
         check_cells(file.name, stored.metadata.num_rows * stored.metadata.num_columns)
         return stored.read().to_pandas()
@@ -103,4 +102,4 @@ def _recognises(file: File) -> bool:
     return isinstance(file.value, pd.DataFrame | pd.Series) or file.head.startswith((b"PAR1\x15", b"ARROW1\0"))
 
 
-FORMAT = Format("Parquet, Feather or a DataFrame", _recognises, _read, size=_size, read_sheet=_read)
+FORMAT = Format(_recognises, _read, size=_size, read_sheet=_read)
