@@ -10,6 +10,7 @@ from engine.errors import HalflabelError, plain
 from pages.session import address, jobs, keeper, private, running
 from pages.session.state import session
 from pages.views import recent
+from pages.views.playground import scene
 from pages.widgets import live, navigation, text
 
 UI = Path(__file__).parent / "pages" / "widgets"
@@ -44,4 +45,4 @@ def main() -> None:
         address.write()
 
 
-app = st.App(main, routes=[live.ROUTE], middleware=[Middleware(keeper.TokenCookie)])
+app = st.App(main, routes=[live.ROUTE, scene.ROUTE], middleware=[Middleware(keeper.TokenCookie)])

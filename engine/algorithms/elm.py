@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial.distance import cdist
 from scipy.special import expit
 
 from .. import progress
@@ -11,6 +12,7 @@ from .distances import blocks, sample_of, squared_distances
 HIDDEN_NODES = 10
 EXACT_ROWS = 2000  # a member that drew more different samples rests on landmarks
 LANDMARKS = 1000
+SMALL = 500_000  # differences; up to here, taking each is quicker than preparing a matrix product
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,8 @@ class ElmKernel:
     gamma: float
 
     def __call__(self, A: np.ndarray, B: np.ndarray) -> np.ndarray:
+        if self.kind == "rbf" and A.size * len(B) <= SMALL:
+            return np.exp(-self.gamma * cdist(A, B, "sqeuclidean"))
         if self.kind == "rbf":
             return np.exp(-self.gamma * squared_distances(A, B).astype(float))
         products = A @ B.T / A.shape[1]

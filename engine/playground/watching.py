@@ -7,11 +7,12 @@ from typing import Any, Literal
 import numpy as np
 
 from ..algorithms.projection import map_2d
+from ..cache import cached
 from ..catalogue import ENTRIES
 from ..data.dataset import Dataset
 from ..errors import HalflabelError
 from ..evaluation.experiment import Experiment
-from ..evaluation.metrics import score
+from ..evaluation.metrics import per_sample, score
 from ..evaluation.run import make_trials, one_thread, values_for
 from ..evaluation.trial import Fitted, Trial, fit, learnable
 from ..methods import method_named, steps
@@ -107,6 +108,7 @@ def _plane(dataset: Dataset) -> tuple[np.ndarray, np.ndarray | None, np.ndarray 
     return (samples - corner) / size, instances, np.insert(grid, 0, 1, axis=1) @ slopes
 
 
+@cached
 def nearest_samples(places: np.ndarray, reach: float) -> np.ndarray:
     """Grid by samples: weights that let each spot take after the samples within `reach` of its nearest."""
     x, y = (axis.reshape(-1, 1) for axis in np.meshgrid(np.linspace(0, 1, COLUMNS), np.linspace(0, 1, ROWS)))
@@ -146,6 +148,8 @@ def watch(
     places, instances, grid = _plane(dataset)
 
     def rate(scores: np.ndarray) -> float:
+        if metric == "balanced_accuracy" and len(trial.test):  # the usual one, which is quicker alone
+            return float(per_sample(truth[trial.test], scores[trial.test], metric).mean())
         found = score(truth[trial.test], scores[trial.test], dataset.kind.multilabel, dataset.positive)
         return found.get(metric, 0.0)
 

@@ -32,6 +32,7 @@ Status = Literal["running", "done", "cancelled", "failed"]
 
 POLL_SECONDS = 0.3
 PAUSE_SECONDS = 0.5  # the longest that a job holds still while its first result is drawn
+PAINT_SECONDS = 0.12  # and then, while it is sent and painted, often on the same cores
 REDRAW_SECONDS = 1.5  # drawing takes time from the work, so later partial results wait this long
 
 
@@ -76,6 +77,7 @@ class Job:
         self._news.set()
         if first:  # Python runs one thread at a time, so going on now would slow the drawing severalfold
             self._drawn.wait(PAUSE_SECONDS)
+            time.sleep(PAINT_SECONDS)
 
     def _perform(self, work: Work) -> None:
         try:

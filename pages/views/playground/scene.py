@@ -3,6 +3,10 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
 from engine.cache import digest
 from engine.errors import HalflabelError, plain
 from engine.methods import METHODS
@@ -11,6 +15,20 @@ from engine.playground.setup import SCENE_KINDS, Setup
 
 from ...session.state import session
 from ...widgets import live
+
+UNPACKED = {"Content-Encoding": "identity"}  # compressing a film takes longer than sending it
+
+
+def _film(request: Request) -> Response:
+    """A film follows from its words alone. So the page can draw it first, and leave Streamlit's redraw for later."""
+    words = dict(request.query_params)
+    try:
+        return JSONResponse({"film": Setup.of(words).film(), "key": digest(words)}, headers=UNPACKED)
+    except HalflabelError:
+        return JSONResponse(None)  # the redraw will say why
+
+
+ROUTE = Route("/{base:path}playground-film", _film)
 
 
 def _slider(parameter: Parameter, value: Value) -> dict[str, Any]:
@@ -64,11 +82,12 @@ def show_scene(words: Mapping[str, str], on_change: Callable[[dict[str, str]], N
         words = {"method": setup.method.key, "scene": setup.kind}
         setup, problem = Setup.of(words), f"Part of this link could not be used. {plain(error)}"
         film = setup.film()
+    words = {"method": setup.method.key, **words}
     data = {
         "film": film,
         "key": digest(words),
         "story": f"{setup.method.key} {setup.kind}",
-        "words": {"method": setup.method.key, **words},
+        "words": words,
         "serial": state["serial"],
         "lesson": f"Simulated data. {setup.demo.says}",
         "problem": problem,

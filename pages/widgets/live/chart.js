@@ -42,7 +42,8 @@ function create(parent) {
   const frame = Object.assign(document.createElement("div"), { className: "hl-figure" });
   const plot = Object.assign(document.createElement("div"), { className: "hl-plot", role: "figure" });
   const view = { frame, plot, queue: Promise.resolve(), drawings: 0, resets: 0 };
-  frame.append(plot, saveMenu(view));
+  // With each redraw, a tab searches its panel for the first thing that takes the focus. This spares it the figure.
+  frame.append(saveMenu(view), plot);
   parent.append(frame);
   view.resizing = new ResizeObserver(() => {
     view.width = plot.clientWidth;

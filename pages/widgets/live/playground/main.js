@@ -1,5 +1,5 @@
-// The playground. Python sends a whole film, so Play and the scrubber need no round trip. Any other control sends back
-// the words of the address, and gets a new film.
+// The playground. Python sends a whole film, so Play and the scrubber need no round trip. Any other control changes
+// the words of the address, and gets a new film for them.
 
 import { button, choice, slider } from "./controls.js";
 import { curve } from "./curve.js";
@@ -37,6 +37,7 @@ class Playground {
 
   update({ data, setTriggerValue }) {
     const sameStory = this.data?.story === data.story, atEnd = !sameStory || this.place === this.film.frames.length - 1;
+    if (sameStory && data.serial < this.data.serial) return; // a newer film is in view
     const sameFilm = this.data?.key === data.key;
     Object.assign(this, { data, send: setTriggerValue, film: sameFilm ? this.film : JSON.parse(data.film) });
     if (!sameStory || data.serial >= this.serial) { // otherwise the user has moved on, and another film is coming
@@ -77,11 +78,21 @@ class Playground {
   }
 
   // `keeps` names the only words that outlast this change.
-  change(changes, keeps) {
+  async change(changes, keeps) {
     const kept = Object.entries(this.words).filter(([name]) => !keeps || keeps.includes(name));
-    this.words = Object.fromEntries(Object.entries({ ...Object.fromEntries(kept), ...changes }).filter(([, word]) => word));
+    const words = Object.fromEntries(Object.entries({ ...Object.fromEntries(kept), ...changes }).filter(([, word]) => word));
+    const serial = ++this.serial;
+    this.words = words;
     this.root.setAttribute("aria-busy", true);
-    this.send("words", { value: { words: this.words, serial: ++this.serial } });
+    if (!keeps) { // the controls stay as they are, so the film is all that is needed
+      const address = new URL(`playground-film?${new URLSearchParams(words)}`, document.baseURI);
+      const answer = await fetch(address).then(response => response.json()).catch(() => null);
+      if (answer && serial === this.serial) {
+        this.update({ data: { ...this.data, ...answer, words, serial, problem: "" }, setTriggerValue: this.send });
+        await new Promise(painted => requestAnimationFrame(() => setTimeout(painted)));
+      }
+    }
+    if (serial === this.serial) this.send("words", { value: { words, serial } });
   }
 
   pick(row, shifted) {

@@ -75,11 +75,12 @@ export class Panel {
   samples(labels, view) {
     const { known, truth, tested } = this.film, small = this.spots.length > 500 ? 0.7 : 1;
     const drawn = { hidden: [], given: [], known: [] }, crosses = [];
+    const sizes = { known: known.split(/[01]/).length > 45 ? 4.4 : 6, given: 3.7, hidden: 2.8 };
     this.spots.forEach((spot, row) => {
       const given = labels?.[row] ?? ".";
       const role = known[row] !== "." ? "known" : given !== "." ? "given" : "hidden";
       const label = { known: known[row], given, hidden: truth[row] }[role], transform = at(spot);
-      const size = small * (role === "known" ? (known.split(/[01]/).length > 45 ? 4.4 : 6) : role === "given" ? 3.7 : 2.8);
+      const size = small * sizes[role];
       drawn[role].push(svg("path", {
         class: `${role} ${TONES[label] ?? ""}`, d: shape(label, size), transform, "data-row": row,
       }));
@@ -119,7 +120,11 @@ export class Panel {
       for (let column = wide; column < columns - wide + 1; column += 2) {
         if (![2 - wide, 0, wide - 2].every(shift => inside(row * columns + column + shift))) continue;
         const [across, up] = place([column / (columns - 1), row / (rows - 1)]);
-        const room = Math.min(...this.spots.map(([a, b]) => Math.hypot(Math.max(0, Math.abs(a - across) - half), b - up)));
+        let room = Infinity; // squared
+        for (let n = 0; n < this.spots.length && room > most; n++) {
+          const [a, b] = this.spots[n];
+          room = Math.min(room, Math.max(0, Math.abs(a - across) - half) ** 2 + (b - up) ** 2);
+        }
         if (room > most) [best, most] = [[across, up + 4], room];
       }
     }

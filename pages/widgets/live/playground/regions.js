@@ -13,7 +13,7 @@ export function valuesOf(packed) {
 export function shade(canvas, values, [columns, rows], band) {
   const width = (canvas.width = FINER * columns), height = (canvas.height = FINER * rows);
   if (!values) return;
-  const image = new ImageData(width, height);
+  const image = new ImageData(width, height), pixels = image.data;
   const surest = values.reduce((most, value) => Math.max(most, Math.abs(value - 0.5)), 0.01);
   for (let y = 0; y < height; y++) {
     const up = (1 - (y + 0.5) / height) * (rows - 1), row = Math.floor(up), v = up - row;
@@ -23,8 +23,9 @@ export function shade(canvas, values, [columns, rows], band) {
       const value = (1 - v) * ((1 - u) * values[at] + u * values[at + 1])
         + v * ((1 - u) * values[at + columns] + u * values[at + columns + 1]);
       const doubtful = band && value > band[0] && value < band[1];
-      image.data.set(COLOURS[+(value > 0.5)], pixel);
-      image.data[pixel + 3] = doubtful ? 30 : (band ? 58 : 38) + (36 * Math.abs(value - 0.5)) / surest;
+      const colour = COLOURS[+(value > 0.5)];
+      for (let channel = 0; channel < 3; channel++) pixels[pixel + channel] = colour[channel];
+      pixels[pixel + 3] = doubtful ? 30 : (band ? 58 : 38) + (36 * Math.abs(value - 0.5)) / surest;
     }
   }
   canvas.getContext("2d").putImageData(image, 0, 0);
@@ -35,6 +36,8 @@ export function contour(values, [columns, rows], level, x, y) {
   let path = "";
   for (let row = 0; row < rows - 1; row++) {
     for (let column = 0; column < columns - 1; column++) {
+      const at = row * columns + column, above = offset => values[at + offset] > level;
+      if (above(0) === above(1) && above(0) === above(columns) && above(0) === above(columns + 1)) continue;
       const corners = [[column, row], [column + 1, row], [column + 1, row + 1], [column, row + 1]];
       let ends = 0;
       corners.forEach(([c0, r0], number) => {
