@@ -47,7 +47,7 @@ def measure(key: str, samples: int, exact: bool = False) -> Cost:
     multilabel, experiment = METHODS[key].tasks[0] == "multilabel", Experiment(key, missing=HIDDEN, repeats=1)
     if exact:
         os.environ["HALFLABEL_MEMORY_GB"] = "inf"
-        landmarks.EXACT_ROWS = neighbours.EXACT_ROWS = elm.EXACT_ROWS = sys.maxsize
+        landmarks.EXACT_ROWS = neighbours.EXACT_ROWS = elm.FEWEST = elm.MOST = sys.maxsize
         affinity.MOST_ROWS = relieff.MOST_ROWS = sys.maxsize
     run(drawn(300, multilabel), experiment)  # or first imports would count towards the smaller case
     dataset = drawn(samples, multilabel)
@@ -63,11 +63,12 @@ def _marked(text: str, within: bool) -> str:
 
 
 def compare(key: str, with_exact: bool) -> list[str]:
-    once, tenfold = (in_fresh_process(measure, key, samples) for samples in (SAMPLES, 10 * SAMPLES))
+    tries = ([in_fresh_process(measure, key, samples) for _ in range(3)] for samples in (SAMPLES, 10 * SAMPLES))
+    once, tenfold = (min(costs, key=lambda cost: cost.seconds) for costs in tries)
     ratio = tenfold.seconds / once.seconds
     row = [
         f"`{key}`",
-        f"{once.seconds:.1f} s",
+        f"{once.seconds:.2f} s",
         f"{tenfold.seconds:.1f} s",
         _marked(f"{ratio:.1f}", ratio <= MOST_TIMES),
         _marked(f"{tenfold.peak:,.0f}", tenfold.peak <= MOST_MEGABYTES),

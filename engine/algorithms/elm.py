@@ -7,11 +7,10 @@ from scipy.spatial.distance import cdist
 from scipy.special import expit
 
 from .. import progress
-from .distances import blocks, sample_of, squared_distances
+from .distances import blocks, rbf, sample_of
 
 HIDDEN_NODES = 10
-EXACT_ROWS = 2000  # a member that drew more different samples rests on landmarks
-LANDMARKS = 1000
+FEWEST, MOST, PER_GENE = 250, 1000, 5  # landmarks. A member that drew over twice as many samples rests on them.
 SMALL = 500_000  # differences; up to here, taking each is quicker than preparing a matrix product
 
 
@@ -24,7 +23,7 @@ class ElmKernel:
         if self.kind == "rbf" and A.size * len(B) <= SMALL:
             return np.exp(-self.gamma * cdist(A, B, "sqeuclidean"))
         if self.kind == "rbf":
-            return np.exp(-self.gamma * squared_distances(A, B).astype(float))
+            return rbf(A, B, self.gamma).astype(float)
         products = A @ B.T / A.shape[1]
         return products if self.kind == "linear" else (products + 1) ** 2
 
@@ -76,8 +75,8 @@ def fit_kernel_elm(X: np.ndarray, T: np.ndarray, costs: np.ndarray, genes: np.nd
     """β = (K + I/C)⁻¹T, where each row has its own C in `costs`, and 0 leaves it out."""
     rows = np.flatnonzero(costs)
     sample = X[rows][:, genes]
-    if len(rows) > EXACT_ROWS:
-        centres = rows[sample_of(len(rows), LANDMARKS)]
+    if len(rows) > 2 * (landmarks := min(max(PER_GENE * len(genes), FEWEST), MOST)):
+        centres = rows[sample_of(len(rows), landmarks)]
         weights = _on_landmarks(sample, T[rows], costs[rows], X[centres][:, genes], kernel)
         return KernelElm(rows, genes, kernel, centres, weights)
     K = kernel(sample, sample)
@@ -113,6 +112,5 @@ def fit_elm(
 
 
 def notes(elms: list[Elm]) -> list[str]:
-    if any(isinstance(elm, KernelElm) and len(elm.rows) > EXACT_ROWS for elm in elms):
-        return [f"With this many labels, each member rests on about {LANDMARKS:,} landmarks (Nyström)."]
-    return []
+    counts = [len(elm.centres) for elm in elms if isinstance(elm, KernelElm) and len(elm.centres) < len(elm.rows)]
+    return [f"With this many labels, each member rests on {counts[0]:,} landmarks (Nyström)."] if counts else []

@@ -11,7 +11,7 @@ from scipy.sparse.linalg import LinearOperator, cg
 from scipy.special import expit, logit, softmax
 
 from .. import progress
-from .distances import blocks, median_squared_distance
+from .distances import median_squared_distance, rbf_sums
 
 SHRINKAGE = 0.2  # of the mixture's covariance, towards a sphere
 EM_ROUNDS = 5
@@ -38,8 +38,8 @@ class KernelRidge:
     intercepts: np.ndarray | float = 0.0
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
-        kernels = (_kernel(X[block], self.rows, self.gamma) for block in blocks(len(X), len(self.rows)))
-        return SHARPNESS * (np.vstack([kernel @ self.weights for kernel in kernels]) + self.intercepts)
+        sums = rbf_sums(X, self.rows, self.weights, (self.gamma,)) + self.weights.sum(axis=0)  # as in `_kernel`
+        return SHARPNESS * (sums + self.intercepts)
 
 
 def balanced_sample(y: np.ndarray, most: int) -> np.ndarray:

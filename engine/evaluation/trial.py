@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 
 from .. import progress
 from ..algorithms.bags import Bags
@@ -200,8 +199,7 @@ def _importances(trial: Trial, model: Model, values: dict[str, Value], fitted: F
     if ranking is None:
         scores = mutual_information(quantile_bins(X.means() if isinstance(X, Bags) else X), Y[rows]).mean(axis=1)
     else:  # the method ranks in a way of its own, so it is shown the features too
-        again = clone(fitted.estimator).fit_matrix(X, Y[rows], trial.features.multilabel)
-        scores = again.ranking_
+        scores = fitted.estimator.ranking_for(X, Y[rows])
     importances = np.zeros(trial.features.X.shape[1])
     importances[columns] = 0 if scores is None else scores
     return importances

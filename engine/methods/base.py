@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, issparse
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -143,6 +143,10 @@ class Estimator(ClassifierMixin, BaseEstimator):
         X, rows = self._training[0], sample_of(len(self._training[1]), MOST_RANKED)
         X = X[rows].means() if isinstance(X, Bags) else X[rows].toarray() if issparse(X) else X[rows]
         return mutual_information(quantile_bins(X), self._completed()[rows]).mean(axis=1)
+
+    def ranking_for(self, X: Any, Y: np.ndarray) -> np.ndarray | None:
+        """The `ranking_` that a fit to other features would have."""
+        return clone(self).fit_matrix(X, Y, self.multilabel_).ranking_
 
     def _completed(self) -> np.ndarray:
         check_is_fitted(self)

@@ -139,6 +139,9 @@ class GeneFilter(Estimator):
         main=True,
     )
 
+    def ranking_for(self, X: np.ndarray, Y: np.ndarray) -> np.ndarray:
+        return relieff.relieff(X, class_numbers(Y))  # it needs no member
+
     def _keep(self, ranking: np.ndarray, genes: np.ndarray, labelled: int) -> None:
         self.ranking_, self.genes_ = ranking, genes
         if labelled > relieff.MOST_ROWS:
@@ -304,7 +307,7 @@ class Dawha(GeneFilter):
         return self._tally(X, self.members)
 
     def memory(self, size: Size) -> float:
-        exact = 24 * min(0.65 * size.known, elm.EXACT_ROWS) ** 2  # a bootstrap holds 63% of the samples
+        exact = 24 * min(0.65 * size.known, 2 * elm.MOST) ** 2  # a bootstrap holds 63% of the samples
         return 4 * min(size.known, relieff.MOST_ROWS) ** 2 + exact + 40 * self.members * size.known
 
 

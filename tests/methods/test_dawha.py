@@ -105,8 +105,7 @@ def test_a_member_on_landmarks_is_close_to_the_exact_one(rng, monkeypatch, kind)
     T = np.sign(X[:, :2] + X[:, 2:] ** 2 - 1)
     member = (X, T, 2 * np.bincount(rng.integers(600, size=600)), np.arange(3), ElmKernel(kind, 0.2))
     exact = fit_kernel_elm(*member).outputs(X, X)
-    monkeypatch.setattr(elm, "EXACT_ROWS", 200)
-    monkeypatch.setattr(elm, "LANDMARKS", 150)
+    monkeypatch.setattr(elm, "MOST", 150)
     approximate = fit_kernel_elm(*member)
     assert len(approximate.weights) <= 150
     assert np.abs(approximate.outputs(X, X) - exact).mean() < 0.01

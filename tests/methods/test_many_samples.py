@@ -19,8 +19,7 @@ LIMITS = [
     (affinity, "MOST_ROWS", 300),
     (affinity, "SAMPLE_ROWS", 300),
     (relieff, "MOST_ROWS", 200),
-    (elm, "EXACT_ROWS", 100),
-    (elm, "LANDMARKS", 60),
+    (elm, "MOST", 60),
     (bag_embedding, "RIDGE_COLUMNS", 60),
     (msemil, "MOST_UNLABELLED", 100),
 ]
