@@ -48,7 +48,7 @@ DESIGNS = {
 }
 
 
-def simulated(design: str, seed: int, genes: int = GENES, planted: int = 0) -> Dataset:
+def simulated(design: str, seed: int, genes: int = GENES, planted: int = 0, fold: float = 24) -> Dataset:
     """Log-CPM of reads that vary by patient and batch. The labels are shuffled, but for the first `planted` genes."""
     study, rng = DESIGNS[design], np.random.default_rng(seed)
     n, classes = study.samples, len(study.shares)
@@ -58,7 +58,7 @@ def simulated(design: str, seed: int, genes: int = GENES, planted: int = 0) -> D
     y = y[patient] if study.by_patient else y
     means = study.reads * rng.lognormal(0, 1.5, genes) * rng.lognormal(0, 0.3, (n, genes))[patient]
     means *= rng.lognormal(0, 0.5, (study.batches or 1, genes))[batch]
-    means[:, :planted] = study.reads * np.where(y == 0, 12, 0.5)[:, None] * rng.lognormal(0, 0.2, (n, planted))
+    means[:, :planted] = study.reads * np.where(y == 0, fold / 2, 0.5)[:, None] * rng.lognormal(0, 0.2, (n, planted))
     counts = rng.poisson(means * rng.lognormal(0, 0.3, (n, 1)))
     Y = np.eye(classes)[y]
     Y[rng.permutation(n)[study.known or n :]] = np.nan
@@ -73,17 +73,20 @@ def false_find(design: str, seed: int, genes: int = GENES) -> bool:
     return bool((significance(data, Values(data.X), data.Y, data.label_names).q < SIGNIFICANT).any())
 
 
+def share_found(design: str, fold: float) -> float:
+    tables = (Classified.of(simulated(design, seed, planted=10, fold=fold)).markers().table for seed in range(10))
+    passing = (rows["feature"][proven(rows) & (rows["class"] == "0")] for rows in tables)
+    return float(np.mean([features.isin([f"g{n}" for n in range(10)]).sum() / 10 for features in passing]))
+
+
 def shuffled() -> str:
     rows = []
     for design in DESIGNS:
         share = np.mean([false_find(design, seed) for seed in range(TRIALS)])
-        tables = [Classified.of(simulated(design, seed, planted=10)).markers().table for seed in range(10)]
-        found = [
-            rows["feature"][proven(rows) & (rows["class"] == "0")].isin([f"g{n}" for n in range(10)]) for rows in tables
-        ]
-        rows.append([design, f"{share:.1%}", f"{sum(hits.sum() for hits in found)}%"])
-    header = ["simulated study", f"of {TRIALS} shuffles, with any q below {SIGNIFICANT}", "planted markers found"]
-    return f"{table(header, rows)}\n\nEach has {GENES:,} genes, as log-CPM. Planted markers are raised 24-fold."
+        rows.append([design, f"{share:.1%}", *(f"{share_found(design, fold):.0%}" for fold in (4, 24))])
+    header = ["simulated study", f"of {TRIALS} shuffles, with any q below {SIGNIFICANT}"]
+    header += ["planted 4-fold markers found", "24-fold"]
+    return f"{table(header, rows)}\n\nEach has {GENES:,} genes, as log-CPM. Cells have half a read per gene."
 
 
 def many_cells() -> Dataset:

@@ -46,3 +46,21 @@ def joined(ties: list[np.ndarray]) -> np.ndarray:
         firsts.append(first[which])
     links = (np.tile(np.arange(n), len(ties)), np.concatenate(firsts))
     return connected_components(sparse.coo_array((np.ones(len(links[0])), links), shape=(n, n)), directed=False)[1]
+
+
+def canonical_bytes(matrix: Any) -> Iterator[bytes]:
+    """The values in blocks, the same whatever the byte order, memory layout or kind of zero and NaN."""
+    if sparse.issparse(matrix):
+        matrix = matrix.tocsr()
+        if not (matrix.has_canonical_format and matrix.data.all()):  # as read, it needs no copy
+            matrix = matrix.copy()
+            matrix.sum_duplicates()
+            matrix.eliminate_zeros()
+        yield matrix.indptr.astype("<i8").tobytes()
+        for indices in np.array_split(matrix.indices, 1 + matrix.nnz // 2**20):
+            yield indices.astype("<i4").tobytes()
+        matrix = matrix.data
+    for rows in np.array_split(matrix, 1 + matrix.size // 2**20):
+        values = rows.astype("<f8", order="C") + 0.0  # one zero, and one NaN
+        values[np.isnan(values)] = np.nan
+        yield values.tobytes()

@@ -137,16 +137,6 @@ def labels_needed(sweep: Sweep, metric: str) -> LabelsNeeded:
     return LabelsNeeded(f"{sentence} {after}", guess + KEPT * (best - guess), value)
 
 
-@dataclass(frozen=True)
-class LabelsSaved:
-    sentence: str
-    # The rest is None if the method saves none. Amounts are labelled samples, or % of the entries.
-    score: float | None = None
-    method_needs: float | None = None
-    baseline_needs: float | None = None  # None also if no baseline gets there with the most labels tried
-    baseline: str | None = None
-
-
 def _amount(sweep: Sweep, result: Result) -> tuple[float, str]:
     """How many labels a point really has, and in what unit. Small classes run out before a count is reached."""
     if sweep.label_axis == "missing" and hides_entries(result):
@@ -159,7 +149,7 @@ def _best_plain(result: Result, metric: str) -> tuple[float, str]:
     return max((_sign(metric) * mean_of(result, key, metric), key) for key in result.models if key in BASELINES)
 
 
-def labels_saved(sweep: Sweep, metric: str) -> LabelsSaved:
+def labels_saved(sweep: Sweep, metric: str) -> str:
     """How many more labels the best plain baseline needs to match the method, in a sweep over the labels.
 
     It starts from the fewest labels with which the method is clearly ahead of every baseline. Between two amounts
@@ -169,7 +159,7 @@ def labels_saved(sweep: Sweep, metric: str) -> LabelsSaved:
     name = results[0].models["method"]
     ahead = [place for place, result in enumerate(results) if _clearly_ahead(result, metric)]
     if not ahead:
-        return LabelsSaved(f"No saving of labels shows: {name} is nowhere clearly ahead of the best plain baseline.")
+        return f"No saving of labels shows: {name} is nowhere clearly ahead of the best plain baseline."
     start, *more = results[ahead[0] :]
     score, (few, unit) = mean_of(start, "method", metric), _amount(sweep, start)
     opening = f"With {_labels(start)}, {name} reaches {score:.3f} in {metric_words(metric)}."
@@ -185,12 +175,12 @@ def labels_saved(sweep: Sweep, metric: str) -> LabelsSaved:
             if counts[0] and counts[1]:
                 needs = f"{round(_between(share, *counts), 1):g} labels per class ({many:,.0f} {unit_of(after)})"
             sentence = f"The best plain baseline, “{after.models[key]}”, needs about {needs} for that"
-            return LabelsSaved(f"{opening} {sentence}, so {name} saves {saving}.", score, few, many, key)
+            return f"{opening} {sentence}, so {name} saves {saving}."
     if not more:
-        return LabelsSaved(f"{opening} No plain baseline does, and more labels were not tried.", score, few)
+        return f"{opening} No plain baseline does, and more labels were not tried."
     most = _amount(sweep, more[-1])[0]
     sentence = f"No plain baseline gets there even with {_labels(more[-1])}, so it saves over {most - few:,.0f}{unit}."
-    return LabelsSaved(f"{opening} {sentence}", score, few)
+    return f"{opening} {sentence}"
 
 
 def _between(share: float, low: float, high: float) -> float:
@@ -234,7 +224,7 @@ def against_baselines(sweep: Sweep) -> list[str]:
 
 def about_labels(sweep: Sweep, metric: str) -> list[str]:
     """All that a sweep over the labels shows. The first two sentences are the answer."""
-    return [labels_needed(sweep, metric).sentence, labels_saved(sweep, metric).sentence, *against_baselines(sweep)]
+    return [labels_needed(sweep, metric).sentence, labels_saved(sweep, metric), *against_baselines(sweep)]
 
 
 def best_points(sweep: Sweep, metric: str) -> list[Point]:

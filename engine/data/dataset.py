@@ -1,7 +1,7 @@
 """A data set as the engine understands it, whatever file it came from."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import sha256
@@ -11,6 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from .. import progress
+from ..algorithms.copies import canonical_bytes
 from ..cache import digest
 from ..tasks import TASKS, Task, TaskKind
 from .cells.headings import map_axis
@@ -124,25 +125,7 @@ class Dataset:
             facts.append({"imputation": self.imputation, "max_missing": float(self.max_missing)})
         state = sha256(json.dumps(facts, separators=(",", ":")).encode())
         for matrix in (self.X, self.Y):
-            for block in _canonical_bytes(matrix):
+            for block in canonical_bytes(matrix):
                 progress.step()
                 state.update(block)
         return state.hexdigest()
-
-
-def _canonical_bytes(matrix: Any) -> Iterator[bytes]:
-    """The values in blocks, the same whatever the byte order, memory layout or kind of zero and NaN."""
-    if sparse.issparse(matrix):
-        matrix = matrix.tocsr()
-        if not (matrix.has_canonical_format and matrix.data.all()):  # as read, it needs no copy
-            matrix = matrix.copy()
-            matrix.sum_duplicates()
-            matrix.eliminate_zeros()
-        yield matrix.indptr.astype("<i8").tobytes()
-        for indices in np.array_split(matrix.indices, 1 + matrix.nnz // 2**20):
-            yield indices.astype("<i4").tobytes()
-        matrix = matrix.data
-    for rows in np.array_split(matrix, 1 + matrix.size // 2**20):
-        values = rows.astype("<f8", order="C") + 0.0  # one zero, and one NaN
-        values[np.isnan(values)] = np.nan
-        yield values.tobytes()

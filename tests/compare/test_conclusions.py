@@ -157,9 +157,7 @@ def by_labels_per_class(result, scores):
 
 def test_the_labels_saved_are_read_off_the_best_baselines_curve(clear):
     found = by_labels_per_class(clear, {40: (0.9, 0.9), 2: (0.6, 0.6), 3: (0.85, 0.7), 10: (0.89, 0.8)})
-    saved = labels_saved(found, "balanced_accuracy")
-    assert (saved.method_needs, saved.baseline_needs, saved.baseline) == (6, pytest.approx(40), "linear")
-    assert saved.sentence == (
+    assert labels_saved(found, "balanced_accuracy") == (
         "With 3 labels per class (6 samples), SML-SVM reaches 0.850 in balanced accuracy. The best plain baseline, "
         "“Logistic regression”, needs about 20 labels per class (40 samples) for that, so SML-SVM saves about "
         "34 labelled samples."
@@ -169,9 +167,9 @@ def test_the_labels_saved_are_read_off_the_best_baselines_curve(clear):
 
 def test_a_saving_is_not_made_up(clear):
     never = labels_saved(by_labels_per_class(clear, {3: (0.9, 0.6), 10: (0.9, 0.7)}), "balanced_accuracy")
-    assert never.baseline_needs is None and "saves over 14 labelled samples" in never.sentence
+    assert "saves over 14 labelled samples" in never
     level = labels_saved(by_labels_per_class(clear, {3: (0.7, 0.7), 10: (0.7, 0.8)}), "balanced_accuracy")
-    assert level.score is None and level.sentence.startswith("No saving of labels shows")
+    assert level.startswith("No saving of labels shows")
 
 
 def test_all_labels_come_after_the_highest_count(clear):

@@ -1,6 +1,7 @@
 """Kinds of file that look plain, and that a careless reader gets wrong without a word."""
 
 import io
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -315,3 +316,23 @@ def test_a_large_sparse_file_forms_bags_and_keeps_its_map_while_it_is_open_elsew
     np.testing.assert_allclose(data.sample_features, counts.reshape(4, 30, -1).mean(axis=0))
     with pytest.raises(HalflabelError, match="different labels"):
         load(tmp_path / "cells.h5ad", bag="X_umap 1")
+
+
+def test_nd_among_numbers_draws_a_caution_unless_gaps_are_filled_low():
+    frame = pd.DataFrame(NOISE[:40, :5], columns=WIDE[:5]).astype(object).assign(label=["a", "b"] * 20)
+    frame.iloc[3:9, 1] = "ND"
+    file = ("assay.csv", frame.to_csv(index=False).encode())
+    assert "If it means not detected" in " ".join(load(file).cautions)
+    assert not load(file, transform="impute-low").cautions
+
+
+def test_a_libreoffice_workbook_opens_like_its_csv():
+    frame = pd.DataFrame(NOISE[:20, :3], columns=WIDE[:3]).assign(label=["a", "b"] * 10)
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    rows = [frame.columns, *frame.to_numpy()]
+    cells = "".join(f"<table:table-row>{''.join(map(cell.format, row))}</table:table-row>" for row in rows)
+    with zipfile.ZipFile(saved := io.BytesIO(), "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        book.writestr("content.xml", f'<table:table table:name="Sheet1">{cells}</table:table>')
+    assert load(("assay.ods", saved.getvalue())).fingerprint == load(frame).fingerprint

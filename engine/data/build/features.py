@@ -45,6 +45,15 @@ def _say_stray_text(table: Table, columns: list[int], receipt: Receipt) -> None:
         )
 
 
+def _say_ambiguous_gaps(table: Table, recipe: Recipe, receipt: Receipt) -> None:
+    """ND is "not detected" in an assay, and "not determined" in a clinic. The two rows with most gaps will show it."""
+    gaps = np.isnan(table.numbers[:200]).sum(axis=1) - table.words[:200].sum(axis=1)
+    cells = {cell.strip() for row in np.argsort(-gaps)[:2] if gaps[row] > 0 for cell in table.row(int(row))}
+    if "impute-low" not in recipe.transform.steps and (nd := {c for c in cells if c.lower() in ("nd", "n.d.")}):
+        told = f"“{min(nd)}” counts as not determined, and gets the median. If it means not detected, fill gaps low."
+        receipt.warn(told, "features", "transform", "--transform impute-low")
+
+
 def _say_features(table: Table, features: FeatureColumns, plain: np.ndarray, receipt: Receipt) -> None:
     """`plain` are the table's columns that are used as they are."""
     _say_stray_text(table, plain[table.stray[plain] > 0].tolist(), receipt)
@@ -133,6 +142,7 @@ def feature_matrix(table: Table, recipe: Recipe, receipt: Receipt) -> np.ndarray
         X, sources = _sparse_matrix(table, features, receipt)
     else:
         X, sources = _dense_matrix(table, features)
+        _say_ambiguous_gaps(table, recipe, receipt)
     _say_features(table, features, sources[sources >= 0], receipt)
     values = X.data if sparse.issparse(X) else X
     if np.isinf([extreme.reduce(values, None, initial=0) for extreme in (np.fmin, np.fmax)]).any():

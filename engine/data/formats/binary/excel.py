@@ -35,17 +35,16 @@ def _unmerged(sheet: Any) -> list[list[Any]]:
     return rows
 
 
-def _check_span(file: File) -> None:
+def _check_span(book: zipfile.ZipFile, name: str) -> None:
     """calamine holds every cell up to the farthest, so one stray cell of an .xlsx file could take gigabytes."""
-    with zipfile.ZipFile(io.BytesIO(file.data)) as book:
-        for member in book.infolist():
-            if "worksheets/" in member.filename and member.file_size < 20 * MAX_SPAN:
-                places = re.findall(rb'<c [^>]*?r="([A-Z]+)(\d+)"[^>/]*>', book.read(member))
-                column = max((letters for letters, _ in places), key=lambda text: (len(text), text), default=b"")
-                row = max((int(digits) for _, digits in places), default=0)
-                width = sum((letter - 64) * 26**power for power, letter in enumerate(reversed(column)))
-                if width * row > max(MAX_SPAN, len(places) / LEAST_FILLED):
-                    raise HalflabelError(_STRAY.format(file.name, f"reaches to {column.decode()}{row}"))
+    for member in book.infolist():
+        if "worksheets/" in member.filename and member.file_size < 20 * MAX_SPAN:
+            places = re.findall(rb'<c [^>]*?r="([A-Z]+)(\d+)"[^>/]*>', book.read(member))
+            column = max((letters for letters, _ in places), key=lambda text: (len(text), text), default=b"")
+            row = max((int(digits) for _, digits in places), default=0)
+            width = sum((letter - 64) * 26**power for power, letter in enumerate(reversed(column)))
+            if width * row > max(MAX_SPAN, len(places) / LEAST_FILLED):
+                raise HalflabelError(_STRAY.format(name, f"reaches to {column.decode()}{row}"))
 
 
 def sheets(file: File) -> dict[str, tuple[bool, list[Row]]]:
@@ -54,12 +53,15 @@ def sheets(file: File) -> dict[str, tuple[bool, list[Row]]]:
 
     found, cells = {}, 0
     with damage_reported(file.name, "a workbook"):
+        is_ods = False  # calamine cannot give its merged cells
         if file.head.startswith(b"PK"):
-            _check_span(file)
+            with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
+                is_ods = "content.xml" in archive.namelist()
+                _check_span(archive, file.name)
         book = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
         for about in (about for about in book.sheets_metadata if about.typ == SheetTypeEnum.WorkSheet):
             try:
-                sheet = book.get_sheet_by_name(about.name)
+                sheet = book.get_sheet_by_name(about.name, load_merged_cells=not is_ods)
             except CalamineError as error:
                 if "limit" not in str(error):
                     raise
@@ -67,7 +69,7 @@ def sheets(file: File) -> dict[str, tuple[bool, list[Row]]]:
             cells += sheet.height * sheet.width
             check_cells(file.name, cells)
             if sheet.start is not None:
-                rows = enumerate(_unmerged(sheet), sheet.start[0] + 1)
+                rows = enumerate(sheet.to_python() if is_ods else _unmerged(sheet), sheet.start[0] + 1)
                 filled = filled_rows([Row(line, GAP.join(map(_text, row))) for line, row in rows])
                 found[about.name] = about.visible == SheetVisibleEnum.Visible, filled
     if not found:
