@@ -31,7 +31,8 @@ def main() -> None:
                 pictures.append(Image.open(io.BytesIO(page.locator(".playground").screenshot())).convert("RGB"))
                 durations.append(HOLD if place == last else MILLISECONDS)
     # One palette for all frames keeps the rare colours true, and lets a frame hold only what has changed.
-    palette = Image.fromarray(np.vstack(pictures)).quantize(255, Image.Quantize.FASTOCTREE)
+    whole = Image.fromarray(np.vstack([np.asarray(picture) for picture in pictures]))
+    palette = whole.quantize(255, Image.Quantize.FASTOCTREE)
     first, *rest = (picture.quantize(palette=palette, dither=Image.Dither.NONE) for picture in pictures)
     first.save(DOCS / "playground.gif", save_all=True, append_images=rest, duration=durations, loop=0, optimize=True)
 
