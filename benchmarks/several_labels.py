@@ -20,10 +20,11 @@ def lead(key: str) -> float:
 
 if __name__ == "__main__":
     leads = {key: lead(key) for key, entry in ENTRIES.items() if entry.task == "multilabel" and not entry.scene}
+    mean, low, high = (f"{summary([*leads.values()]):+.3f}" for summary in (np.mean, np.min, np.max))
     text = (
         f"With {LABELLED} labelled samples on each of the catalogue's {len(leads)} multi-label sets, it leads "
-        f"`standard` by {np.mean([*leads.values()]):+.3f} in average precision "
-        f"({min(leads.values()):+.3f} to {max(leads.values()):+.3f}; {SPLITS} splits, `python -m benchmarks.several_labels`)."
+        f"`standard` by {mean} in average precision ({low} to {high}; {SPLITS} splits, "
+        "`python -m benchmarks.several_labels`)."
     )
     print(leads, text, sep="\n")
     write_section("few-labels.md", "several-labels", text)

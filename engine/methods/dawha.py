@@ -168,7 +168,7 @@ class Dawha(GeneFilter):
         Ours: members whose accuracy trails the best by more are chosen last. The paper's is 1.
     balance : {"classes", "samples"}, default="classes"
         Ours: every class has the same weight in a member. In the paper every sample has.
-    C : float, default=2.0
+    C : float, default=5.0
         The inverse of a member's ridge penalty.
     kernel : {"rbf", "linear", "polynomial", "sigmoid"}, default="rbf"
     gamma : float, default=1.0
@@ -244,7 +244,7 @@ class Dawha(GeneFilter):
         paper="samples",
         words={"classes": "classes", "samples": "samples"},
     )
-    C: float = c_setting(2.0)
+    C: float = c_setting(5.0, paper=2.0)
     kernel: str = setting(
         "rbf",
         "Shape of the border",
