@@ -70,7 +70,7 @@ def _add_proteins(extras: Extras, training: Training, pairs: np.ndarray) -> None
         "expect less there."
     )
     with suppress(HalflabelError):  # too few proteins to hold any out
-        unseen_only = on_unseen_proteins(training.dataset, training.experiment)
+        unseen_only = on_unseen_proteins(training.evidence, training.experiment)
         extras.expect.append(expectation(unseen_only, "pairs of two unseen proteins"))
     if training.forecast and predicted.mean() > unseen[fold >= 0].mean() + 0.1:
         extras.unlike_held_out = "these pairs hold more unseen proteins than the held-out ones did"
