@@ -28,12 +28,12 @@ from .proteins.headers import header_table
 from .receipt import Corner, Receipt, because, count, some
 from .recipe import ValueKind
 
-SHOWN_ROWS, SHOWN_COLUMNS = 14, 30  # from the start of a file; a few from its end are added
+SHOWN_ROWS, SHOWN_COLUMNS = 14, 30  # from the start of a file that has over three times as many; a few from its end too
 _ENCODINGS = ("utf-8", "cp1252", "gbk", "shift_jis", "euc_kr", "cp1251", "cp1250", "mac_roman")  # on offer
 
 
 def _shown(size: int, first: int, also: Sequence[int] = ()) -> list[int]:
-    return sorted({*range(size)[:first], *also[:first], *range(size)[-first // 2 :]})
+    return sorted({*range(size)[: first if size > 3 * first else size], *also[:first], *range(size)[-first // 2 :]})
 
 
 def _corner_of_rows(file: str, rows: Sequence[Row], also: Container[int] = (), text: Sequence[int] = ()) -> Corner:

@@ -33,6 +33,8 @@ class SampleCard:
     label: str  # with several labels per sample, the one that the card is about
     known: str  # the given answer, if there is one
     status: str
+    confidence: float
+    numbers: tuple[int, int]  # of the `sides` among the classes
     sides: tuple[str, str]  # the predicted answer, and its runner-up or the given one that it contradicts
     candidates: pd.DataFrame  # class, score, candidate; the best first
     nearest: pd.DataFrame  # id, class, distance: the labelled samples that are most alike

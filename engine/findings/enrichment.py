@@ -31,7 +31,10 @@ class Enrichment:
 
     @property
     def summary(self) -> str:
-        best = [f"{name}: {own.iloc[0]}" for name, own in self.passing.groupby("class", sort=False)["set"]]
+        best = [
+            f"{row['class']}: {row['set']}{'' if row['markers_tested'] else ' (by untested markers)'}"
+            for _, row in self.passing.groupby("class", sort=False).head(1).iterrows()
+        ]
         if not best:
             return f"No gene set has q below {SIGNIFICANT}."
         return f"The surest gene set for {'; for '.join(best[:12])}."

@@ -65,7 +65,8 @@ def finding(result: Result, demo: Demo) -> DemoFinding:
     by_sample = rows.groupby(["split", "id"], observed=True)
     ours, plain = (rows.loc[by_sample[model].idxmax()] for model in ("method", "labelled-only"))
     right, was_right = (answers["truth"].to_numpy() == 1 for answers in (ours, plain))
-    sentence = f"Over all repeats, {right.sum():,} of its {len(right):,} answers are right"
+    answered = "first choices" if result.multilabel else "answers"
+    sentence = f"Over all repeats, {right.sum():,} of its {len(right):,} {answered} are right"
     if not demo.against_one_member:
         sentence += f": the idea mended {(right & ~was_right).sum():,} and spoiled {(was_right & ~right).sum():,}"
 
@@ -77,7 +78,7 @@ def finding(result: Result, demo: Demo) -> DemoFinding:
     answers = {
         "Sample": shown["id"],
         "Likeliest function" if result.multilabel else "Called": shown["label"],
-        "Among the": shown["sure"],
+        "How sure?": shown["sure"],
         "Was it right?": np.where(shown["truth"] == 1, "✓ right", "✗ wrong"),
     }
     return DemoFinding(float(without), float(result.per_split("method").mean()), f"{sentence}.", pd.DataFrame(answers))

@@ -66,12 +66,12 @@ def cross_validate(dataset: Dataset, truth: np.ndarray, experiment: Experiment, 
 
     `in_view` holds out labels but no rows. All folds and the final fit then share the work that needs no label.
     """
-    labelled = ~np.isnan(truth).all(axis=1)
-    available = len(np.unique(units(dataset)[labelled]))
+    labelled, unit = ~np.isnan(truth).all(axis=1), units(dataset)
+    available = len(np.unique(unit[labelled]))
     if not dataset.kind.multilabel:
-        # A fold that lacks classes scores guessing below chance. So each gets every class of three or more labels,
-        # and two classes in any case.
-        counts = np.sort(np.append(0, (truth == 1).sum(axis=0)))
+        # A fold that lacks classes scores guessing below chance. So each gets every class of three or more units,
+        # such as patients, and two classes in any case.
+        counts = np.sort([0, *(len(np.unique(unit[column == 1])) for column in truth.T)])
         available = int(min(available, counts[-2], *counts[counts >= 3]))
     if experiment.folds == OPTIONS["folds"].default:
         classes = 2 if dataset.kind.multilabel else (truth == 1).any(axis=0).sum()

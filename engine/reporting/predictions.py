@@ -89,7 +89,9 @@ def _marker_charts(found: Prediction, markers: Markers, enriched: Enrichment | N
             charts.append(volcano_chart(markers, name))
         if name in tops:
             card = feature_card(found.classified, tops[name], name if data.kind.multilabel else "")
-            charts.append(_titled(values_chart(card), f"{card.title}, the top marker of {name}"))
+            values, (passes, tested_as) = values_chart(card), markers.about(tops[name])
+            subject = f"the top marker of {name}" if passes else f"raised in {name} but unproven"
+            charts.append(_titled(replace(values, caption=f"{tested_as} {values.caption}"), f"{card.title}, {subject}"))
             charts += [] if number else [_titled(feature_map_chart(card, where), card.title)]
         if enriched and (enriched.passing["class"] == name).any():
             charts.append(enrichment_chart(enriched, name))
@@ -118,7 +120,7 @@ def _tables(
     if enriched:
         sets = enriched.passing.groupby("class", sort=False).head(LISTED)
         sets = sets.assign(genes=[genes.replace(";", ", ") for genes in sets["genes"]])
-        tables["Gene sets"] = some_of(sets, "class", "set", "overlap", "size", "q", "genes")
+        tables["Gene sets"] = some_of(sets, "class", "set", "overlap", "size", "q", "markers_tested", "genes")
     return tables
 
 

@@ -96,6 +96,8 @@ def with_files(held: Reading | None, new: Sequence[Upload], failed: Reading | No
     for kept in _ways_to_keep(held, old, alone) if held else ():
         assert held
         reading = with_only(held, [*kept, *new]) if kept or held.receipt.roles else as_read
+        if alone.complete and len(kept) == len(held.files) and _same_data(held, reading):
+            break  # they add nothing to the open files, and make sense alone
         if _same_features(held, whole := _answered(reading)) and (whole.complete or not held.complete):
             return reading
         objection = objection or reading.problem
@@ -138,6 +140,10 @@ def _features(reading: Reading) -> set[str]:
 
 def _same_features(one: Reading, other: Reading) -> bool:
     return 2 * len(_features(one) & _features(other)) > max(len(_features(one)), len(_features(other)))
+
+
+def _same_data(one: Reading, other: Reading) -> bool:
+    return bool(one.dataset and other.dataset and one.dataset.key == other.dataset.key)
 
 
 def _share_samples(one: Reading, other: Reading) -> bool:

@@ -101,7 +101,8 @@ def _feature(
 
 def _sample(found: Prediction, card: SampleCard) -> None:
     yours = f" Your label is {card.known}." if card.known else ""
-    text.notice(f"Predicted: {card.sides[0]} ({card.status}).{yours} {card.instances}")
+    status = f"{card.status}, confidence {card.confidence:.2f}"
+    text.notice(f"Predicted: {card.sides[0]} ({status}).{yours} {card.instances}")
     left, right = st.columns([2, 3], gap="medium")
     with left:
         _ask(found, card)
@@ -110,6 +111,7 @@ def _sample(found: Prediction, card: SampleCard) -> None:
             candidate=card.candidates["candidate"].map({True: "possible", False: "ruled out"})
         )
         _small_table(scores, ["Class", "Score", ""])
+        text.caption(found.confidence_means.partition(". ")[0].rstrip(".") + ".")
         text.heading("The nearest labelled samples")
         _small_table(card.nearest[["id", "class", "distance"]], ["ID", "Label", "Distance"])
     with right:

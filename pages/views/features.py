@@ -61,7 +61,8 @@ def _level(result: Result, data: Dataset) -> float | None:
         rest = " Any one below could be chance." if above < result.data.features else ""
         text.notice(f"{first} above {chance}.{rest}", "success")
     else:
-        text.notice(f"No feature stands above {chance}, so this ranking could be chance.", "warning")
+        strict = "That is a strict check where labels are few: the table's q tests each feature by itself."
+        text.notice(f"No feature stands above {chance}, so this ranking could be chance. {strict}", "warning")
     return job.value
 
 

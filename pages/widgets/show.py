@@ -94,7 +94,7 @@ def chart(
 
 def _figure(chart: Chart, key: str, about: str, on_click: Listener | None, on_select: Listener | None) -> None:
     about = about or _data_title()
-    name = _slug(about, chart.key)
+    name = _slug(chart.title) if about.endswith(".") else _slug(about, chart.key)  # a sentence makes no name
     data = {"figure": chart.json, "height": chart.figure.layout.height or 450, "title": chart.title, "name": name}
     live.mount(f"figure-{key}", {**data, "about": about}, click=on_click, select=on_select)
     numbers = partial(safe_csv, chart.numbers)

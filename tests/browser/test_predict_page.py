@@ -119,11 +119,17 @@ def test_a_lassoed_group_teaches_the_fit_but_replaces_no_label_and_is_not_tested
         if not step:
             page.mouse.down()
     page.mouse.up()
+    for number in range(1, 11):  # not sent, and they must outlast the new ranking
+        page.get_by_role("combobox", name=f"Label of suggestion {number}", exact=True).fill(f"typed {number}")
     page.get_by_role("combobox", name="Label for these").fill("benign")
     page.get_by_role("button", name="Label them").click()
     expect(page.get_by_text("and yours from this page")).to_be_visible()
     expect(page.get_by_text("learns from 6 labelled")).to_have_count(0)
     drawn(page, "progress")
+    settle(page)
+    typed = page.locator(".st-key-suggested input").evaluate_all("boxes => boxes.map(box => box.value)")
+    assert len(typed) > 10 and set(typed) == {"", *(f"typed {number}" for number in range(1, 11))}
+    expect(page.locator(".st-key-chart-map .selectionlayer path")).to_have_count(0)
     # The lasso has no say over a label that the trial only set aside.
     assert saved(page, "predictions-csv")["final"].tolist() == as_table(load("wdbc"))["label"].tolist()
     page.get_by_role("tab", name="Markers").click()

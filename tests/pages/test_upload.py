@@ -94,3 +94,15 @@ def test_a_corrected_pair_list_keeps_its_fasta_file():
     pairs = [["protein_a", "protein_b", "interacts"], *([f"P{n}", f"P{(n * 7 + 3) % 20}", n % 2] for n in range(20))]
     reading = with_files(read_files([fasta, file("pairs.csv", pairs)]), [file("fewer.csv", pairs[:-3])])
     assert (names(reading), reading.dataset.task) == (["fewer.csv", "proteins.fasta"], "pairs")
+
+
+def test_another_study_of_some_of_the_same_genes_is_not_taken_for_their_annotation():
+    rng, samples = np.random.default_rng(0), [f"mouse{n}" for n in range(12)]
+    genes = [f"G{n}" for n in range(400)]
+
+    def study(name, samples, genes):
+        rows = [[gene, *rng.normal(8, 1, len(samples)).round(2)] for gene in genes]
+        return file(name, [["gene", *samples], ["diagnosis", *["a", "b"] * (len(samples) // 2)], *rows])
+
+    held = read_files([study("first.csv", IDS, genes)])
+    assert names(with_files(held, [study("other.csv", samples, genes[:20])])) == ["other.csv"]

@@ -74,3 +74,11 @@ def test_a_class_that_was_only_lassoed_is_predicted_but_not_confidently():
     found = predict(data, Experiment("consensus"), edits=[Edit(name, "new", 1, "lasso") for name in data.ids[90:105]])
     assert set(found.table["predicted"][105:]) == {"new"} and "confident" not in set(found.table["status"][105:])
     assert "confident" in set(found.table["status"][40:90])
+
+
+def test_guessing_is_at_chance_where_each_class_has_only_four_labelled_patients():
+    single = made_up(n=30, classes=3)
+    twice = np.repeat(np.argsort(single.Y.argmax(axis=1), kind="stable"), 2)
+    data = replace(made_up(n=60, classes=3), Y=single.Y[twice], groups=np.arange(60) // 2)
+    found = predict(blanked(data, np.arange(60) % 20 >= 8), Experiment("consensus"))
+    assert found.forecast.per_split("no-skill").tolist() == pytest.approx([1 / 3] * 4)

@@ -76,7 +76,7 @@ def partly_filled(column: Column) -> Evidence | None:
     if column.among_features and not (column.stands_out or headings.names_labels(column.name)):
         return None
     filled = f"{column.sizes.total():,} of its {len(column.cells):,} cells"
-    like_remarks = not column.named and len(column.sizes) > max(2, column.sizes.total() / 2)
+    like_remarks = not column.named and len(column.sizes) > column.sizes.total() / 2
     strength = WEAK if like_remarks else STRONG if column.blank >= MOSTLY_BLANK else FAIR
     return Evidence((column.name,), strength, f"{filled} name a class, and the rest are yet to be named")
 

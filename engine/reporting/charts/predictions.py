@@ -103,5 +103,5 @@ def progress_chart(steps: pd.DataFrame) -> Chart:
         "xaxis": {"tickvals": steps["labels"].tolist(), "showgrid": False},
         "yaxis": {"tickformat": ".0%"},
     }
-    caption = "Suggested samples are the hard ones, so both can dip as you add them. Lassoed groups flatter both."
+    caption = "Suggested samples are the hard ones, so both can dip as you add them."
     return Chart("progress", "Progress", figure(lines, "Labels", height=210, **axes), steps, caption)

@@ -63,7 +63,8 @@ def _head(slide: str, title: str, subtitle: str) -> None:
         # A presenter's remote sends these two keys.
         st.button("Back", on_click=_turn_to, args=(ORDER[place - 1],), shortcut="PageUp")
         following = ORDER[(place + 1) % len(ORDER)]
-        st.button("Next", on_click=_turn_to, args=(following,), shortcut="PageDown", type="primary")
+        onward = "Finish" if slide == END else "Next"
+        st.button(onward, on_click=_turn_to, args=(following,), shortcut="PageDown", type="primary")
 
 
 def show_slide(slide: str) -> None:

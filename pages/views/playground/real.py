@@ -30,9 +30,9 @@ def show_finding(result: Result, demo: Demo) -> None:
         f"{_figure(result.per_split(judged.best).mean(), result.models[judged.best])}"
     )
     metric, chance = METRICS[demo.metric], " The gain could be chance." if unsure else ""
-    st.html(f'<div class="hl-gain">{scores}</div><b>{chance}</b> {escape(found.sentence)}')
+    st.html(f'<b>{metric.name}</b><div class="hl-gain">{scores}</div><b>{chance}</b> {escape(found.sentence)}')
     show.reading(found.answers, "answers")
-    text.caption(f"The three scores are the {metric.name.lower()}. {metric.meaning}")
+    text.caption(f"{metric.name}: {metric.meaning[0].lower()}{metric.meaning[1:]}")
 
 
 def show_links(method: str) -> None:

@@ -40,5 +40,6 @@ def show_replay(result: Result, data: Dataset) -> None:
         jobs.show(job, "Watching the first split…")
         if job.done:
             lesson = "The first split. Similar samples lie close together; the method itself sees all the features."
+            lesson += f" It shows {names[label]} against the rest: choose another below." * (len(names) > 2)
             shown = {"film": job.value, "key": key, "story": key, "serial": 0, "lesson": lesson}
             live.mount("replay", shown, "playground")

@@ -121,7 +121,7 @@ def _suggested(found: Prediction, current: bool) -> None:
     boxes = {"rows": rows, "options": list(ANSWERS) if multilabel else names, "closed": multilabel}
     live.mount(
         "suggested",
-        {**boxes, "button": "Use these labels", "disabled": not current},
+        {**boxes, "button": "Use these labels", "disabled": not current, "unsent": session().dataset.fingerprint},
         "labels",
         give=give,
         open=CARD,
@@ -181,6 +181,7 @@ def _map(found: Prediction) -> None:
     rows = drawn_rows(len(samples), np.append(suggested, np.flatnonzero(data.labelled)[:2000]))
     chart = map_chart(samples.iloc[rows], by, order, suggested.tolist(), len(samples), job.value.name)
     stage = digest(session().dataset.fingerprint, session().edits)  # a lasso ends with the next label, or its data
+    chart.figure.update_layout(selectionrevision=stage, editrevision=stage)
     with st.container(key="chart-map", gap="xxsmall"):
         show.figure(
             chart,
@@ -207,7 +208,7 @@ def _lassoed(found: Prediction, picked: list[int], stage: str) -> None:
             blank = [row for row in rows if not known or np.isnan(data.Y[row, data.label_names.index(label)])]
             _give(found, [(data.ids[row], label, 1) for row in blank], LASSO)
 
-    name = f"Label for these {len(rows):,}"
-    box = {"id": "", "label": "", "text": name, "name": name, "hint": "choose or type", "draft": stage}
+    name, unlabelled = f"Label for these {len(rows):,}", " unlabelled" * (len(rows) < len(picked))
+    box = {"id": "", "label": "", "text": name + unlabelled, "name": name, "hint": "choose or type", "draft": stage}
     boxes = {"rows": [box], "options": _classes(found), "button": "Label them", "disabled": False}
     live.mount("lassoed", boxes, "labels", give=give)

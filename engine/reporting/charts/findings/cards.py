@@ -5,11 +5,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+from scipy.spatial.distance import cdist
 
+from ....algorithms.distances import sample_of
 from ....findings.cards import RESTS_ON, FeatureCard, SampleCard
 from ....prediction.sample_map import Map
 from ..predictions import COLOURS, MOST_CLASSES, MOST_SVG, drawn_rows
-from ..style import BLUE, GREEN, GREY, ORANGE, VERMILION, Chart, faint, figure, literal, named_axis
+from ..style import GREY, VERMILION, Chart, faint, figure, literal, named_axis
 
 MOST_POINTS = 3000  # in all boxes together
 MOST_PATIENTS = 150  # in a box; more cannot be told apart
@@ -84,7 +86,7 @@ def feature_map_chart(card: FeatureCard, where: Map) -> Chart:
     samples = card.samples.assign(x=where.places[:, 0], y=where.places[:, 1])
     drawn = samples.iloc[drawn_rows(len(samples), np.zeros(0, int))].dropna(subset=["x", "y", "value"])
     figure = _shaded(drawn, drawn["value"], drawn["class"].fillna(""))
-    centres = drawn.groupby("class")[["x", "y"]].median()
+    centres = drawn.groupby("class")[["x", "y"]].apply(_thickest)
     if 2 < len(centres) <= MOST_CLASSES:
         look = {
             "showarrow": False,
@@ -100,6 +102,12 @@ def feature_map_chart(card: FeatureCard, where: Map) -> Chart:
     if len(drawn) < len(samples):
         caption += f" {len(drawn):,} of the {len(samples):,} are drawn."
     return Chart("feature-map", "On the map", figure, samples, caption)
+
+
+def _thickest(points: pd.DataFrame) -> pd.Series:
+    """Where a class lies thickest. Its middle can be the gap between two clusters."""
+    some = points.iloc[sample_of(len(points), 200)]
+    return some.iloc[int(np.quantile(cdist(some, some), 0.25, axis=1).argmin())]
 
 
 def _shaded(points: pd.DataFrame, values: pd.Series, names: pd.Series) -> go.Figure:
@@ -133,8 +141,8 @@ def telling_chart(card: SampleCard) -> Chart:
     def placed(column: str) -> pd.Series:
         return (rows[column] - ends.min(axis=1)) / (ends.max(axis=1) - ends.min(axis=1)).replace(0, 1)
 
-    traces = []
-    for side, (name, colour) in enumerate(zip(card.sides, (BLUE, ORANGE), strict=True)):
+    traces, colours = [], [COLOURS[number % len(COLOURS)] for number in card.numbers]
+    for side, (name, colour) in enumerate(zip(card.sides, colours, strict=True)):
         y = (np.arange(len(rows)) + (0.2 if side else -0.2)).tolist()
         low, high = placed(f"low_{side}"), placed(f"high_{side}")
         look = {"orientation": "h", "width": 0.18, "marker_color": faint(colour, 0.4), "hoverinfo": "skip"}
@@ -156,7 +164,7 @@ def telling_chart(card: SampleCard) -> Chart:
             y=list(range(len(rows))),
             name="This sample",
             mode="markers",
-            marker={"color": GREEN, "size": 13, "symbol": "diamond", "line": {"width": 1, "color": "white"}},
+            marker={"color": "#1C2530", "size": 13, "symbol": "diamond", "line": {"width": 1, "color": "white"}},
             hoverinfo="skip",
         )
     )

@@ -5,6 +5,16 @@ const make = (tag, properties = {}, ...children) => {
   return element;
 };
 
+// The rows that were typed into since labels were last given. A new ranking must not take them away.
+const unsent = (data) => JSON.parse(sessionStorage.getItem(data.unsent) ?? "{}");
+
+function remember(row, data, typed) {
+  sessionStorage.setItem(row.draft, typed);
+  const text = row.label ? `${row.id}: ${row.label}` : row.id;
+  const rows = { ...unsent(data), [row.draft]: typed ? { ...row, text, name: `Label of ${text}` } : undefined };
+  if (data.unsent) sessionStorage.setItem(data.unsent, JSON.stringify(rows));
+}
+
 function box(row, data) {
   const field = data.closed
     ? make("select", {}, new Option(row.hint, ""), ...data.options.map((option) => new Option(option)))
@@ -13,7 +23,7 @@ function box(row, data) {
   field.setAttribute("aria-label", row.name);
   // A draft outlasts a visit to another page, and a reload.
   field.value = sessionStorage.getItem(row.draft) ?? "";
-  field.addEventListener("input", () => sessionStorage.setItem(row.draft, field.value));
+  field.addEventListener("input", () => remember(row, data, field.value));
   return field;
 }
 
@@ -37,17 +47,20 @@ function build(data, send) {
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     const given = data.rows.map((row, place) => [row.id, row.label, fields[place].value.trim()]);
+    sessionStorage.removeItem(data.unsent);
     send("give", given);
   });
   return form;
 }
 
 export default function update({ parentElement, data, setTriggerValue }) {
-  const content = JSON.stringify([data.rows, data.options]);
+  const kept = Object.values(unsent(data)).filter((row) => !data.rows.some((other) => other.draft === row.draft));
+  const rows = [...data.rows, ...kept];
+  const content = JSON.stringify([rows, data.options]);
   let form = parentElement.querySelector("form");
   if (form?.dataset.content !== content) {
     form?.remove();
-    form = build(data, (event, value) => setTriggerValue(event, { value }));
+    form = build({ ...data, rows }, (event, value) => setTriggerValue(event, { value }));
     form.dataset.content = content;
     parentElement.append(form);
   }

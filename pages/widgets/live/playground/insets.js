@@ -1,6 +1,6 @@
 // What a method holds beside the plane. Each function draws one kind of inset into a box `width` by HEIGHT.
 
-import { cross, html, percent, scale, short, svg, text } from "./dom.js";
+import { cross, html, percent, scale, short, svg, text, TONES } from "./dom.js";
 import { contour, shade, valuesOf } from "./regions.js";
 
 const HEIGHT = 300;
@@ -85,8 +85,10 @@ function maps({ names, views, shown }, film) {
     const view = film.views[views[number]], values = view?.region && valuesOf(view.region), canvas = html("canvas");
     shade(canvas, values, film.grid);
     const border = values && svg("path", { class: "middle", d: contour(values, film.grid, 0.5, side, up) });
+    const called = view && !values && film.places.map(([across, high], row) =>
+      svg("circle", { cx: side(across), cy: up(high), r: 1.6, class: TONES[view.called[row]] }));
     return html("figure", { class: number === shown ? "current" : "" },
-      html("div", { class: "plane" }, canvas, svg("svg", { viewBox: "0 0 100 75" }, border)),
+      html("div", { class: "plane" }, canvas, svg("svg", { viewBox: "0 0 100 75" }, border, called)),
       html("figcaption", {}, view && html("b", {}, `${percent(view.score)} `), name));
   }));
 }

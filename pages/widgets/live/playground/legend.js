@@ -16,7 +16,7 @@ export function legend(film, frame) {
   return [
     entry(`known: ${short(film.names[0], 28)}`, "points", ["known no", shape("0", 6)]),
     entry(`known: ${short(film.names[1], 28)}`, "points", ["known yes", shape("1", 6)]),
-    entry("label hidden", "points", ...both("hidden", 3.6)),
+    entry(film.truth.includes(".") ? "label hidden or unknown" : "label hidden", "points", ...both("hidden", 3.6)),
     frame.instances && entry(`one ${film.unit}, with its cells`, "bag none", ["outline", shape("0", 7)]),
     frame.labels && entry("self-labelled", "points", ...both("given", 4.2)),
     entry("called wrongly", "points", ["missed", shape("0", 5)]),
