@@ -2,7 +2,7 @@
 
 import { percent, scale, svg, text } from "./dom.js";
 
-const WIDTH = 400, HEIGHT = 118, LEFT = 40, RIGHT = 310, LOW = 84, HIGH = 10;
+const WIDTH = 400, HEIGHT = 118, LEFT = 40, RIGHT = 310, LOW = 84, HIGH = 16;
 
 function stagesOf(film, frames) {
   return [...new Set(frames.map(frame => film.views[frame.view]))].filter(view => view && view.step !== null);
