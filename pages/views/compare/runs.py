@@ -11,7 +11,7 @@ from engine.evaluation.run import run
 from engine.reporting.charts.comparisons.runs import curves_charts, differences_chart
 
 from ...session import jobs
-from ...session.state import session
+from ...session.state import session, title_of
 from ...session.store import Run
 from ...widgets import controls, show, text
 from .. import keep
@@ -134,15 +134,16 @@ def _compare(runs: Runs, bar: st.delta_generator.DeltaGenerator) -> None:
     text.notice("\n".join(sentences))
     settings = settings.rename_axis("Setting").reset_index(allow_duplicates=True)
     charts = [*curves_charts(runs), *filter(None, [differences_chart(runs, differences)])]
+    about = ", ".join(dict.fromkeys(title_of(result.data) for result in runs.values()))
     for chart in charts[:1]:
-        show.chart(chart)
+        show.chart(chart, about=about)
     text.heading("Settings that differ")
     if len(settings):
         show.reading(settings, "differing")
     else:
         text.caption("None: these runs have the same data and settings.")
     for chart in charts[1:]:
-        show.chart(chart)
+        show.chart(chart, about=about)
 
     with st.container(horizontal=True, vertical_alignment="center"):
         text.heading("Do they pick the same features?")

@@ -6,7 +6,7 @@ from engine.comparison.traps import choosing_genes_first, sharing_proteins
 from engine.reporting.charts.traps import genes_chart, proteins_chart
 
 from ...session import jobs
-from ...session.state import fitting_methods, sample, session
+from ...session.state import fitting_methods, sample, session, title_of
 from ...widgets import show
 
 
@@ -39,7 +39,7 @@ def _genes() -> None:
     with picture:
         jobs.show(job, "Shuffling and testing…")
         if job.done:
-            show.chart(genes_chart(job.value))
+            show.chart(genes_chart(job.value), about=title_of(data))
 
 
 def _proteins() -> None:
@@ -54,4 +54,4 @@ def _proteins() -> None:
     with picture:
         jobs.show(job, "Testing both ways…")
         if job.done:
-            show.chart(proteins_chart(job.value, method))
+            show.chart(proteins_chart(job.value, method), about=title_of(data))
