@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import solve
+from scipy.linalg import cho_factor, cho_solve
 from scipy.optimize import minimize
 from scipy.sparse.linalg import LinearOperator, cg
 from scipy.special import expit, logit, softmax
 
 from .. import progress
-from .distances import median_squared_distance, rbf_sums
+from .distances import decay, distances_to, median_squared_distance, rbf_sums
 
 SHRINKAGE = 0.2  # of the mixture's covariance, towards a sphere
 EM_ROUNDS = 5
@@ -105,7 +105,8 @@ def _minimise(
 def fit_kernel_ridge(X: np.ndarray, y: np.ndarray, C: float) -> KernelRidge:
     """Class-balanced: β = (K + λ/w)⁻¹Y."""
     system, gamma = _ridge_system(X, y, C)
-    return KernelRidge(X, gamma, solve(system, np.eye(y.max() + 1)[y], assume_a="pos"))
+    root = cho_factor(system.T, overwrite_a=True, check_finite=False)  # it is symmetric, and LAPACK reads by columns
+    return KernelRidge(X, gamma, cho_solve(root, np.eye(y.max() + 1)[y], check_finite=False))
 
 
 def fit_ridge(X: np.ndarray, y: np.ndarray, penalty: np.ndarray) -> Affine:
@@ -141,15 +142,14 @@ def left_out_predictions(X: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 def _ridge_system(X: np.ndarray, y: np.ndarray, C: float) -> tuple[np.ndarray, float]:
     gamma, sizes = 2 / median_squared_distance(X), np.bincount(y)
-    return _kernel(X, X, gamma) + np.diag(RIDGE / C * sizes[y] / sizes.mean()), gamma
+    system = _kernel(X, X, gamma)
+    system[np.diag_indices_from(system)] += np.maximum(RIDGE / C * sizes[y] / sizes.mean(), 1e-5)  # past rounding
+    return system, gamma
 
 
 def _kernel(A: np.ndarray, B: np.ndarray, gamma: float) -> np.ndarray:
-    progress.step()
-    kernel = 2 * gamma * (A @ B.T)  # -γ‖a-b‖², in float64 so that a row's answer does not depend on the others
-    kernel -= gamma * np.einsum("ij,ij->i", A, A)[:, None]
-    kernel -= gamma * np.einsum("ij,ij->i", B, B)
-    return 1 + np.exp(np.minimum(kernel, 0, out=kernel), out=kernel)  # the 1 stands in for an intercept
+    """exp(-γ‖a-b‖²) + 1, where the 1 stands in for an intercept."""
+    return np.add(decay(distances_to(B, np.float64)(A), gamma), 1, dtype=float)
 
 
 def fit_mixture(points: np.ndarray, y: np.ndarray, unlabelled_weight: float) -> Affine:

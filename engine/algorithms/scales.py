@@ -13,7 +13,8 @@ def _clr(values: np.ndarray) -> np.ndarray:
 def scaled(values: np.ndarray, step: str, cofactor: float) -> np.ndarray:
     """One sample's values after log, log-cpm, clr or arcsinh."""
     if step == "log-cpm":
-        values = 1e6 * (values / (np.nansum(values, dtype=float) or 1))
+        total = values.sum(dtype=float)  # nansum takes several times as long, and there may be 100,000 samples
+        values = 1e6 * (values / ((np.nansum(values, dtype=float) if np.isnan(total) else total) or 1))
     if step == "clr":
         return _clr(values)
     return np.arcsinh(values / cofactor) if step == "arcsinh" else np.log2(1 + values)

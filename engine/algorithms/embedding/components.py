@@ -33,7 +33,7 @@ class Components:
     def __call__(self, X: Table) -> np.ndarray:
         if self.axes is None:
             return self.genes(X)
-        points = np.vstack([Z @ self.axes for Z in self.genes.by_block(X)])
+        points = self.genes.times(X, np.ascontiguousarray(self.axes))
         # A row's length tells of its sequencing depth as much as of its class, so it goes halfway to the typical one.
         return points / np.sqrt(_lengths(points) * self.length)[:, None]
 

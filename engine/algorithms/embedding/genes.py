@@ -71,12 +71,30 @@ class Genes:
     def by_block(self, X: Table) -> Iterator[np.ndarray]:
         for block in blocks(X.shape[0], len(self.columns)):
             progress.step()
-            kept = _rescaled(normalised(X[block], self.counts, self.columns), self.per_million)
-            Z = (kept.toarray() if sparse.issparse(kept) else kept) - self.mean
-            Z /= self.sd
-            np.clip(Z, -CLIP, CLIP, out=Z)
-            Z *= self.weights
-            yield Z
+            kept = self._kept(X[block])
+            yield self._standard(kept.toarray() if sparse.issparse(kept) else kept)
+
+    def times(self, X: Table, axes: np.ndarray) -> np.ndarray:
+        """self(X) @ axes. A sparse row is a row of zeros plus its few departures from that, and stays sparse."""
+        if not sparse.issparse(X):
+            return np.vstack([Z @ axes for Z in self.by_block(X)])
+        zeros, pieces = self._standard(np.zeros(len(self.columns))), []
+        for block in _row_blocks(X):
+            progress.step()
+            kept = sparse.csr_array(self._kept(X[block]))
+            departures = self._standard(kept.data, kept.indices) - zeros[kept.indices]
+            pieces.append(sparse.csr_array((departures, kept.indices, kept.indptr), kept.shape) @ axes)
+        return np.vstack(pieces) + zeros @ axes
+
+    def _kept(self, X: Table) -> Table:
+        return _rescaled(normalised(X, self.counts, self.columns), self.per_million)
+
+    def _standard(self, values: np.ndarray, genes: np.ndarray | slice = slice(None)) -> np.ndarray:
+        Z = values - self.mean[genes]
+        Z /= self.sd[genes]
+        np.clip(Z, -CLIP, CLIP, out=Z)
+        Z *= self.weights[genes]
+        return Z
 
 
 def _most_variable(mean: np.ndarray, sd: np.ndarray, mostly_zero: bool) -> np.ndarray:
