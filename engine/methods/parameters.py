@@ -96,7 +96,7 @@ def paper_values(estimator: Any) -> dict[str, Value]:
 
 def c_setting(default: float, **more: Any) -> Any:
     about = "Higher values follow every known label, even a wrong one; lower ones prefer a simple border."
-    return setting(default, "Fit to the labels (C)", about, LOG_STOPS, **more)
+    return setting(default, "Fit to the labels (C)", about, sorted({*LOG_STOPS, default}), **more)
 
 
 def gamma_setting(default: float, paper: float) -> Any:
