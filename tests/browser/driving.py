@@ -174,11 +174,19 @@ _PLACE = """([plot, wanted]) => {
         const index = Array.from(trace.customdata ?? [], text).indexOf(text(wanted));
         if (index < 0) continue;
         if (trace.type == "parcoords") {
-            const [a, b] = [...plot.querySelectorAll(".y-axis")].map(axis => {
+            const axes = [...plot.querySelectorAll(".y-axis")].map(axis => {
                 const {model, paddedUnitValues: shares} = axis.__data__;
-                return new DOMPoint(0, model.height * (1 - shares[index])).matrixTransform(axis.getScreenCTM());
-            }).sort((a, b) => a.x - b.x);  // axes keep their elements when their order changes
-            return [(a.x + b.x) / 2, (a.y + b.y) / 2];
+                const toScreen = axis.getScreenCTM();
+                return Array.from(shares, up => new DOMPoint(0, model.height * (1 - up)).matrixTransform(toScreen));
+            }).sort((a, b) => a[0].x - b[0].x);  // axes keep their elements when their order changes
+            // Lines cross and overlap, so take the spot where this one has most room.
+            const spots = axes.slice(1).flatMap((right, n) => [0.3, 0.4, 0.5, 0.6, 0.7].map(t => {
+                const along = part => axes[n].map((left, line) => left[part] + t * (right[line][part] - left[part]));
+                const ys = along("y"), others = ys.filter((_, line) => line != index);
+                const room = Math.min(...others.map(y => Math.abs(y - ys[index])));
+                return {place: [along("x")[index], ys[index]], room};
+            }));
+            return spots.sort((a, b) => b.room - a.room)[0].place;
         }
         const point = plot.calcdata[number][index], corner = plot.getBoundingClientRect();
         let [x, y] = trace.type == "scatter" ? [point.x, point.y] : [trace.x[index], trace.y[index]];
