@@ -181,13 +181,12 @@ def _write_markers(markers: "Markers", positive: str, path: Path) -> str:
 def _summary(found: "Prediction") -> list[str]:
     from ..findings.classes import recall_sentence, with_confusions
     from ..findings.instances import drivers
-    from ..prediction.table import status_counts
+    from ..prediction.table import status_sentence
 
     lines = [*(f"Caution: {caution}" for caution in found.cautions), found.expect]
     lines.append(recall_sentence(with_confusions(found.recall, found.confusions)))
-    if counts := status_counts(found.table):
-        listed = ", ".join(f"{count:,} {status}" for status, count in counts.items())
-        lines.append(f"Of the predictions for unknown labels: {listed}.")
+    if statuses := status_sentence(found.table):
+        lines.append(statuses)
     lines += [found.candidates_mean, found.confidence_means]
     if found.training.instance_scores is not None:
         lines.append(drivers(found.classified, found.training.instance_scores).sentence)

@@ -74,3 +74,9 @@ def status_counts(table: pd.DataFrame) -> dict[str, int]:
     """How many predictions of unknown labels have each status; empty if every label is known."""
     status = table["status"][table["known"].isna()]
     return {name: int((status == name).sum()) for name in STATUSES} if len(status) else {}
+
+
+def status_sentence(table: pd.DataFrame) -> str:
+    """Those counts in words; empty if every label is known."""
+    listed = ", ".join(f"{count:,} {status}" for status, count in status_counts(table).items())
+    return listed and f"Of the predictions for unknown labels: {listed}."

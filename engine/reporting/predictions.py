@@ -18,7 +18,7 @@ from ..methods import method_named
 from ..prediction.predict import Prediction
 from ..prediction.sample_card import sample_card
 from ..prediction.sample_map import instance_map, map_of
-from ..prediction.table import status_counts
+from ..prediction.table import status_sentence
 from .charts.findings.cards import feature_map_chart, telling_chart, values_chart
 from .charts.findings.classes import drivers_map_chart, drivers_marker_chart, recall_chart
 from .charts.findings.markers import enrichment_chart, marker_chart, volcano_chart
@@ -31,18 +31,17 @@ MOST_CLASSES = 12  # that get figures of their own
 LISTED = 10  # rows per class in a table
 
 
-def _status_sentence(found: Prediction) -> str:
-    listed = ", ".join(f"{count:,} {status}" for status, count in status_counts(found.table).items())
-    return listed and f"Of the predictions for unknown labels: {listed}."
-
-
 def prediction_report(
     found: Prediction, contrast: Sequence[str] | None = None, enriched: Enrichment | None = None
 ) -> str:
     """`enriched` is of the markers under the same `contrast`."""
     training, markers = found.training, found.classified.markers(contrast)
     recall = with_confusions(found.recall, found.confusions)
-    sentences = [*(f"Caution: {plain(caution)}" for caution in found.cautions), _status_sentence(found), found.expect]
+    sentences = [
+        *(f"Caution: {plain(caution)}" for caution in found.cautions),
+        status_sentence(found.table),
+        found.expect,
+    ]
     sentences += [markers.summary, markers.why_not, enriched.summary if enriched else ""]
     charts = [recall_chart(recall)] if len(recall) else []
     charts += [reliability_chart(found.reliability)] if found.calibrated else []

@@ -111,7 +111,7 @@ def hiding_picker() -> None:
         width="stretch",
         **mirror("hiding", parameter.name, switch, default=parameter.name),
     )
-    control(parameter, value, _changer(parameter.name), f"option-{parameter.name}")
+    control(parameter, value, changer(parameter.name), f"option-{parameter.name}")
 
 
 def settings(main: bool) -> None:
@@ -138,10 +138,10 @@ def options(names: Iterable[str]) -> None:
         if name == "split":
             option = dataclasses.replace(option, words={key: option.words[key] for key in splits_for(data)})
         if applies.get(name, True) and chosen.heeds(name):
-            control(option, getattr(chosen, name), _changer(name), f"option-{name}")
+            control(option, getattr(chosen, name), changer(name), f"option-{name}")
 
 
-def _changer(name: str) -> Callable[[Value], None]:
+def changer(name: str) -> Callable[[Value], None]:
     return lambda value: session().change({name: value})
 
 
@@ -194,5 +194,5 @@ def _other_models() -> None:
     rivals = ", ".join(rival.name for rival in session().method.rivals)
     for name in ("rivals", "forest", "boosting") if rivals else ("forest", "boosting"):
         label, about = SWITCHES[name]
-        ticked = mirror(name, getattr(session().experiment, name), _changer(name))
+        ticked = mirror(name, getattr(session().experiment, name), changer(name))
         st.checkbox(label, help=f"Also score {rivals}." if name == "rivals" else about, **ticked)

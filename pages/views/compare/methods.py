@@ -45,7 +45,7 @@ def view() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         for name, (label, about) in FURTHER.items():
             ticked = getattr(session().experiment, name)
-            st.checkbox(label, help=about, **controls.mirror(f"contest-{name}", ticked, _changer(name)))
+            st.checkbox(label, help=about, **controls.mirror(f"contest-{name}", ticked, controls.changer(name)))
     with (bar := st.container(horizontal=True, vertical_alignment="center")):
         button = st.container(width="content")
         more = _more_data(methods)
@@ -75,10 +75,6 @@ def view() -> None:
         if own
         else "To add a scikit-learn model of your own, start the dashboard with: halflabel --models FILE.py"
     )
-
-
-def _changer(name: str) -> Any:
-    return lambda ticked: session().change({name: ticked})
 
 
 def _methods(fitting: list[str]) -> list[str]:
