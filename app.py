@@ -9,7 +9,7 @@ from starlette.middleware import Middleware
 from engine.errors import HalflabelError, plain
 from pages.session import address, jobs, keeper, private, running
 from pages.session.state import session
-from pages.views import recent
+from pages.views import first_look, recent
 from pages.views.playground import scene
 from pages.widgets import live, navigation, text
 
@@ -45,4 +45,4 @@ def main() -> None:
         address.write()
 
 
-app = st.App(main, routes=[live.ROUTE, scene.ROUTE], middleware=[Middleware(keeper.TokenCookie)])
+app = st.App(main, routes=[live.ROUTE, scene.ROUTE, first_look.ROUTE], middleware=[Middleware(keeper.TokenCookie)])

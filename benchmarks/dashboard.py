@@ -11,7 +11,7 @@ import subprocess
 import sys
 import tempfile
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -41,19 +41,30 @@ MOVES, STAGES = 200, 8
 LEVEL = 0.05  # the most that memory may grow over the last quarter of the moves
 
 # The browser's own clock, from the release of the mouse button to the end of the first frame in which `answered` holds.
-# `answered` is made when the button is released, so it can note how things stood.
-STOPWATCH = """() => { window.lap = new Promise((stop, fail) => addEventListener("pointerup", () => {
-    const start = performance.now(), answered = (WATCH)();
-    const look = () => {
-        if (answered()) setTimeout(() => stop((performance.now() - start) / 1000));
-        else if (performance.now() - start > 120000) fail(new Error("no answer came"));
-        else requestAnimationFrame(look);
-    };
-    requestAnimationFrame(look);
-}, {once: true, capture: true})) }"""
-# A verdict that is not marked as old, and both figures drawn. One that comes out the same is not drawn again, so
-# the end of the redraw counts in its place.
+# `answered` is made before the button is pressed, so it can note how things stood. The event's own time counts, since
+# the page's listeners may run before this one.
+STOPWATCH = """() => { const answered = (WATCH)(); window.lap = new Promise((stop, fail) => {
+    addEventListener("pointerup", ({timeStamp: start}) => {
+        const look = () => {
+            if (answered()) setTimeout(() => stop((performance.now() - start) / 1000));
+            else if (performance.now() - start > 120000) fail(new Error("no answer came"));
+            else requestAnimationFrame(look);
+        };
+        requestAnimationFrame(look);
+    }, {once: true, capture: true});
+}) }"""
+# A verdict that is not marked as old, and both figures drawn from the same answer, whose stamp they all bear.
 NEW_RESULT = """() => {
+    const stamps = () => [...document.querySelectorAll(".hl-verdict, .hl-figure")].map(part => part.dataset.stamp);
+    const [before] = stamps();
+    return () => {
+        const now = stamps(), same = now.length == 3 && now.every(stamp => stamp == now[0]);
+        return same && now[0] != before && !document.querySelector('[data-age="old"]');
+    };
+}"""
+# The same in the release, which has no stamps. A figure that comes out the same is not drawn again there, so
+# the end of the redraw counts in its place.
+NEW_RESULT_THEN = """() => {
     const find = selector => document.querySelector(selector);
     const figures = () => ["scores", "curve"].map(key => {
         const plot = find(`.st-key-chart-${key} .js-plotly-plot`);
@@ -110,27 +121,41 @@ def released(folder: Path) -> Path:
     return folder / RELEASE
 
 
+def drag_then(page: Any, label: str, stops: int) -> int:
+    """`drag` for the release, whose sliders are Streamlit's."""
+    whole = page.get_by_test_id("stSlider").filter(has=page.get_by_text(label, exact=True))
+    place, last = whole.get_by_role("slider").evaluate("input => [+input.value, +input.max]")
+    stops = stops if 0 <= place + stops <= last else -stops
+    thumb = whole.get_by_test_id("stSliderThumbValue").locator("..")
+    thumb.hover()
+    track = thumb.locator("..").bounding_box()
+    page.mouse.down()
+    page.mouse.move(track["x"] + (place + stops) / last * track["width"], track["y"] + track["height"] / 2)
+    page.mouse.up()
+    return stops
+
+
 def open_example(page: Any, key: str) -> list[str]:
     """Gives the labels of the sliders in view, that of the hidden labels first."""
     # The first picture is of the first split, so further repeats would only make the benchmark longer.
     page.goto("/run?data={}&missing={}&method={key}&repeats=2".format(*EXAMPLES[key], key=key))
     drawn(page, "scores")
     settle(page)
-    return page.get_by_test_id("stSlider").get_by_test_id("stWidgetLabel").all_inner_texts()
+    return page.get_by_role("slider").evaluate_all("sliders => sliders.map(slider => slider.ariaLabel)")
 
 
-def time_sliders(page: Any, labels: list[str]) -> Laps:
+def time_sliders(page: Any, labels: list[str], move: Callable[[Any, str, int], int], new_result: str) -> Laps:
     """The first slider to two new places and two others one stop aside. Then the last two moves are taken back."""
     laps, made = Laps(), []
     for label, stops in [(labels[0], 1), (labels[0], 1), *((label, 1) for label in labels[1:3])]:
         before = page.evaluate(IN_VIEW)
-        with stopwatch(page, NEW_RESULT, laps.new):
-            made.append((label, drag(page, label, stops), before))
+        with stopwatch(page, new_result, laps.new):
+            made.append((label, move(page, label, stops), before))
         settle(page)
     for label, stops, before in made[:-3:-1]:
         # Where the move changed nothing in view, only the server can tell that it was taken back.
-        with stopwatch(page, NEW_RESULT if before == page.evaluate(IN_VIEW) else earlier_result(before), laps.back):
-            drag(page, label, -stops)
+        with stopwatch(page, new_result if before == page.evaluate(IN_VIEW) else earlier_result(before), laps.back):
+            move(page, label, -stops)
         settle(page)
     return laps
 
@@ -168,14 +193,14 @@ def both_versions(browser: Any, folder: Path, keys: list[str], problems: list[st
         for key in keys:
             ours, laps = [p.label for p in METHODS[key].parameters.values() if p.main], []
             labels: list[str] = []
-            for page in pages:
+            for page, move, watch in zip(pages, (drag_then, drag), (NEW_RESULT_THEN, NEW_RESULT), strict=True):
                 in_view = open_example(page, key)
                 labels = labels or [in_view[0], *(label for label in in_view if label in ours)]
-                laps.append(time_sliders(page, labels))
+                laps.append(time_sliders(page, labels, move, watch))
                 page.goto("about:blank")  # the release works ahead while a result is in view
             laps[1].clicks = time_clicks(pages[1], key)
             found[key] = (laps[0], laps[1])
-            print(key, *(f"{np.round(lap.new, 2)} back {np.round(lap.back, 2)}" for lap in laps), sep="  ", flush=True)
+            print(key, *(f"{np.round(lap.new, 3)} back {np.round(lap.back, 3)}" for lap in laps), sep="  ", flush=True)
     return found
 
 

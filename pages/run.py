@@ -5,16 +5,14 @@ import streamlit as st
 from engine.catalogue import ENTRIES
 from engine.evaluation.experiment import PRESETS
 from pages.session import jobs, running
-from pages.session.state import catalogue_key, fitting_methods, session, title_of
+from pages.session.state import fitting_methods, session, title_of
 from pages.views import claims, keep, results
 from pages.widgets import controls, navigation, text
 
-AT_ONCE = 0.12  # seconds. A result that takes longer has the old one marked meanwhile.
-PATIENCE = 2.0  # Waiting this long is quicker than drawing the old result again, and polling for the new one.
+PATIENCE = 0.4  # seconds. Waiting this long is quicker than drawing the old result again, and polling for the new one.
 
 controls.sidebar()
 data, method = session().labelled, session().method
-entry = ENTRIES.get(catalogue_key(data) or "")
 
 with st.container(key="run-head"):
     title, status = st.columns([5, 3], vertical_alignment="center")
@@ -34,14 +32,8 @@ if reason := method.why_not(data.task):
         st.button(f"Keep my data and use {fitting.name}", on_click=session().use_method, args=(fitting.key,))
         navigation.link("data", "Choose other data")
 else:
-    job = running.start(AT_ONCE)
+    job = running.start(PATIENCE)
     with status:
-        mark = st.empty()
-        if job and job.is_new_and_empty:
-            if running.last_drawn():  # it stays on the page until this script draws over it
-                mark.html('<mark class="hl-old" role="status">Old result, from earlier settings. Working…</mark>')
-            job.wait(PATIENCE)
-            mark.empty()
         if job and job.status != "failed":
             first = "Tuning and testing…" if session().experiment.preset == "tuned" else "Learning and testing…"
             jobs.show(job, first if job.value is None else "Refining with more splits…")
@@ -56,4 +48,4 @@ else:
         elif view is None and job and job.status == "running":
             text.notice("Learning from the known labels. The first result appears here in a moment.")
     if view:
-        results.show_result(view, old, entry.question if entry else "")
+        results.show_result(view, old)

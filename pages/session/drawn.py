@@ -8,8 +8,6 @@ from engine.evaluation.result import Result
 from engine.reporting.charts.figures import figures_for
 from engine.reporting.charts.style import Chart
 
-MAIN = ("scores", "curve")  # the figures that are seen first
-
 
 @dataclass(eq=False)
 class Drawn:
@@ -17,6 +15,7 @@ class Drawn:
 
     result: Result
     charts: dict[str, Chart] = field(default_factory=dict)
+    stamp: float = 0  # when it was last found to be the one to show
 
     @cached_property
     def verdict(self) -> Verdict:

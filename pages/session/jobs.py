@@ -9,6 +9,7 @@ The function runs on another thread: it must not touch `st`. Its calls of `engin
 and let it be cancelled, with no callback to pass.
 """
 
+import functools
 import logging
 import threading
 import time
@@ -25,15 +26,17 @@ from engine.errors import HalflabelError, plain
 from engine.evaluation.run import one_thread
 
 from ..widgets import text
+from .state import session
 
 Publish = Callable[[Any], None]
 Work = Callable[[Publish], Any]
-Status = Literal["running", "done", "cancelled", "failed"]
+Status = Literal["running", "done", "cancelled", "replaced", "failed"]
 
 POLL_SECONDS = 0.3
 PAUSE_SECONDS = 0.5  # the longest that a job holds still while its first result is drawn
 PAINT_SECONDS = 0.12  # and then, while it is sent and painted, often on the same cores
 REDRAW_SECONDS = 1.5  # drawing takes time from the work, so later partial results wait this long
+_starting = threading.Lock()
 
 
 @dataclass(eq=False)
@@ -51,22 +54,18 @@ class Job:
     def done(self) -> bool:
         return self.status == "done"
 
-    @property
-    def is_new_and_empty(self) -> bool:
-        """Whether it was started in this redraw, and has nothing to show yet."""
-        return self.status == "running" and self.value is None and not self._drawn.is_set()
-
     def wait(self, seconds: float) -> None:
         """For its first result, or its end."""
-        self._news.wait(seconds)
+        if self.status == "running" and self.value is None:
+            self._news.wait(seconds)
 
-    def cancel(self) -> None:
+    def cancel(self, status: Status = "cancelled") -> None:
         """Stop at the next step. What was published stays in `value`."""
         if self.status == "running":
-            self.status = "cancelled"
+            self.status = status
 
     def _hear(self, share: float) -> None:
-        if self.status == "cancelled":
+        if self.status != "running":
             raise progress.Cancelled
         self.share = share
 
@@ -86,7 +85,7 @@ class Job:
                 self.value = work(self._publish)
             self.status = "done"
         except progress.Cancelled:
-            self.status = "cancelled"
+            self.cancel()
         except HalflabelError as error:
             self.error, self.status = plain(error), "failed"
         except Exception:
@@ -95,20 +94,25 @@ class Job:
         self._news.set()
 
 
-@st.cache_resource(show_spinner=False)
+@functools.cache
 def _pool() -> ThreadPoolExecutor:
     one_thread()  # for good: the limit is the whole process's, and one job's end must not lift it under another
     return ThreadPoolExecutor(16, "halflabel-job")
 
 
+def _jobs() -> dict[str, Job]:
+    jobs: dict[str, Job] = session().choices.setdefault("jobs", {})
+    return jobs
+
+
 def _release(jobs: dict[str, Job]) -> None:
-    for job in list(jobs.values()):
-        job.cancel()
+    while jobs:
+        jobs.popitem()[1].cancel()
 
 
 @st.cache_resource(show_spinner=False, scope="session", on_release=_release)
-def _jobs() -> dict[str, Job]:
-    return {}
+def _while_connected() -> dict[str, Job]:
+    return _jobs()
 
 
 def start(slot: str, key: Any, work: Work, patience: float = 0.1) -> Job:
@@ -117,19 +121,20 @@ def start(slot: str, key: Any, work: Work, patience: float = 0.1) -> Job:
     Another key cancels the slot's job and starts `work(publish)`. A first result that comes within
     `patience` seconds is waited for, which saves a redraw.
     """
-    job = current(slot)
-    if job is None or job.key != key:
+    with _starting:  # a redraw and a slider's request may come at once
+        if (job := current(slot)) and job.key == key:
+            return job
         forget(slot)
         job = _jobs()[slot] = Job(slot, key)
         _pool().submit(job._perform, work)
-        job.wait(patience)
+    job.wait(patience)
     return job
 
 
 @contextmanager
 def drawing() -> Iterator[None]:
     """Wrap each redraw in it, so that the session's jobs make way."""
-    held = _jobs()
+    held = _while_connected()
     try:
         yield
     finally:
@@ -145,7 +150,7 @@ def current(slot: str) -> Job | None:
 def forget(slot: str) -> None:
     """Cancel the slot's job and drop it, so that the next `start` begins anew."""
     if job := _jobs().pop(slot, None):
-        job.cancel()
+        job.cancel("replaced")
 
 
 def show(job: Job, label: str) -> None:
@@ -171,7 +176,8 @@ def _watch(job: Job, label: str, drawn: float, empty: bool) -> None:
         st.progress(min(max(job.share, 0.0), 1.0), label)
         st.button("Cancel", key=f"cancel-{job.slot}", on_click=job.cancel)
     # Only a later poll may redraw: doing so at once would cut short the page that is being drawn.
-    if age > POLL_SECONDS / 2:
+    # A job gives way to another while a slider is held, and the slider's release redraws the page.
+    if age > POLL_SECONDS / 2 and job.status != "replaced":
         due = empty or age > REDRAW_SECONDS
         if job.status != "running" or (due and job._news.wait(POLL_SECONDS * 0.8 if empty else 0)):
             st.rerun()

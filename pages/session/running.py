@@ -1,5 +1,7 @@
 """The Run page's job, and the result that is in view while it works."""
 
+import time
+
 from engine.evaluation.own_models import dashboard_models
 from engine.evaluation.run import run
 
@@ -31,28 +33,18 @@ def start(patience: float) -> jobs.Job | None:
     return jobs.start(SLOT, (data.fingerprint, experiment), work, patience)
 
 
-def kept() -> list[Drawn]:
-    """The complete results on the open data that were in view lately."""
-    drawn: list[Drawn] = session().choices.get("drawn", [])
-    fingerprint = session().labelled.fingerprint
-    return [one for one in drawn if one.result.complete and one.result.data.fingerprint == fingerprint]
-
-
-def last_drawn() -> Drawn | None:
-    """The result that was in view last, if it is on the open data."""
-    drawn: list[Drawn] = session().choices.get("drawn", [])
-    return drawn[-1] if drawn and drawn[-1].result.data.fingerprint == session().labelled.fingerprint else None
-
-
 def view(job: jobs.Job | None) -> tuple[Drawn | None, bool]:
     """The newest result on the open data, and whether it is old: from settings other than the sliders'."""
-    tab = session()
+    tab, now = session(), time.time()
     if job and job.done:
         tab.store.add_run(job.value)
     listed = tab.store.find_run(tab.labelled.fingerprint, tab.experiment)
+    drawn: list[Drawn] = tab.choices.get("drawn", [])
     if result := listed.result if listed else job.value if job else None:
-        drawn: list[Drawn] = tab.choices.get("drawn", [])
         newest = next((one for one in drawn if one.result is result), None) or Drawn(result)
-        tab.choices["drawn"] = [*(one for one in drawn[-KEPT:] if one is not newest and one.result.complete), newest]
-    shown = last_drawn()
-    return shown, shown is not None and shown.result.experiment != tab.experiment
+        drawn = [*(one for one in drawn[-KEPT:] if one is not newest and one.result.complete), newest]
+        tab.choices["drawn"] = drawn
+    if not drawn or drawn[-1].result.data.fingerprint != tab.labelled.fingerprint:
+        return None, False
+    drawn[-1].stamp = now
+    return drawn[-1], drawn[-1].result.experiment != tab.experiment

@@ -4,10 +4,13 @@ Widgets only mirror this state, so whatever changes it here also moves the slide
 """
 
 import secrets
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
+from weakref import WeakValueDictionary
 
 import streamlit as st
 
@@ -57,7 +60,7 @@ def example(key: str) -> Experiment:
 @dataclass(eq=False)
 class Session:
     store: Store = field(default_factory=Store)
-    tab: str = field(default_factory=lambda: secrets.token_hex(8))
+    tab: str = field(default_factory=lambda: secrets.token_hex(16))  # a secret: see `TABS`
 
     # The address, parsed. Settings and views are kept nowhere else.
     page: str = ""
@@ -198,8 +201,24 @@ class Session:
         return wanted in (self.dataset.fingerprint, self.labelled.fingerprint)
 
 
+TABS: WeakValueDictionary[str, Session] = WeakValueDictionary()  # for the requests that a page makes beside Streamlit
+_acting: ContextVar[Session | None] = ContextVar("acting", default=None)
+
+
+@contextmanager
+def acting_for(tab: Session) -> Iterator[None]:
+    before = _acting.set(tab)
+    try:
+        yield
+    finally:
+        _acting.reset(before)
+
+
 def session() -> Session:
-    """This tab's session. Only the script and its callbacks can ask for it, not a job."""
+    """This tab's session: in the script and its callbacks, or within `acting_for`, but not in a job."""
+    if tab := _acting.get():
+        return tab
     if "session" not in st.session_state:
-        st.session_state["session"] = Session(keeper.store_of(st.context.cookies.get(keeper.COOKIE)))
+        tab = Session(keeper.store_of(st.context.cookies.get(keeper.COOKIE)))
+        st.session_state["session"] = TABS[tab.tab] = tab
     return st.session_state["session"]

@@ -1,6 +1,6 @@
 """A result on the Run page: the verdict, then tabs of which only the open one is drawn."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import partial
 from html import escape
 from typing import Any
@@ -8,47 +8,39 @@ from typing import Any
 import streamlit as st
 
 from engine.errors import plain
-from engine.evaluation.experiment import OPTIONS, Experiment
-from engine.evaluation.judging.words import hides_entries, unit_of
 from engine.evaluation.metrics import METRICS
 from engine.evaluation.result import Result
 from engine.playground.demos import real_demo
 from engine.reporting.charts.figures import figures_for
 from engine.reporting.charts.replay import labels_to_follow, replay_chart
 from engine.reporting.charts.scores import metrics_table, model_meanings, scores_chart, tuning_table
+from engine.reporting.charts.style import Chart
 
-from ..session import address, running
-from ..session.drawn import MAIN, Drawn
+from ..session import address
+from ..session.drawn import Drawn
 from ..session.state import session
 from ..widgets import controls, live, show, text
 from .features import show_features
 from .keep import show_keep
 from .playground import real, replay
-from .verdict import show_verdict, verdict_parts
+from .verdict import verdict_part
 
+MAIN = ("scores", "curve")  # the figures that are seen first
 MISTAKES = ("confusion", "per-label", "roc", "precision-recall")
 
 
-def show_result(view: Drawn, old: bool, question: str) -> None:
+def show_result(view: Drawn, old: bool) -> None:
     with st.container(key="result", gap="xsmall"):
-        text.caption(f"{question} {_sizes(view.result)}")
-        show_verdict(view.result, view.verdict, old)
+        live.mount("verdict", verdict_part(view, "old" if old else "current"), "verdict")
         with st.container(key="notices-run"):
             text.cautions(view.result.data.cautions)
         show.tabs({name: partial(draw, view) for name, draw in TABS.items()}, "result-tab")
 
 
-def _sizes(result: Result) -> str:
-    train, known, test = result.tables["splits"][["train", "known", "test"]].iloc[0]
-    hidden = result.experiment.missing if hides_entries(result) else 0
-    labels = (
-        f"{hidden:.0%} of their label entries hidden"
-        if hidden
-        else f"{'all' if known == train else f'{known:,}'} of them labelled"
-    )
-    if result.experiment.splitter.tests_hidden:
-        return f"{known:,} of {train:,} {unit_of(result)} labelled; tested on {test:,} of the rest."
-    return f"Trained on {train:,} {unit_of(result)}, {labels}; tested on {test:,} others."
+def live_parts(view: Drawn) -> list[dict[str, Any]]:
+    """What a slider paints ahead of the rest of the page."""
+    figures = (show.figure_data(chart, show.about(view.result), view.stamp) for chart in _main_charts(view))
+    return [verdict_part(view, "ahead"), *figures]
 
 
 def _in_pairs(view: Drawn, keys: Iterable[str]) -> None:
@@ -59,25 +51,31 @@ def _in_pairs(view: Drawn, keys: Iterable[str]) -> None:
                 show.chart(view.chart(key), about=show.about(view.result))
 
 
-def _scores_chart(view: Drawn) -> None:
-    """By the main measure, unless a link names another, as that of a paper's claim does."""
-    result, measure = view.result, address.get("measure")
-    if not measure or measure not in (measures := list(result.tables["metrics"]["metric"].unique())):
-        show.chart(view.chart("scores"), about=show.about(result))
-        return
-    show.chart(scores_chart(result, measure), about=show.about(result))
-    choice = controls.in_address("measure", measures, "")
-    st.selectbox("Measure", measures, format_func=lambda key: METRICS[key].name, width=260, **choice)
+def _measures(result: Result) -> list[str]:
+    """The choice of measures, which is offered only where a link names one, as that of a paper's claim does."""
+    measures = list(result.tables["metrics"]["metric"].unique()) if address.get("measure") else []
+    return measures if address.get("measure") in measures else []
+
+
+def _main_charts(view: Drawn) -> list[Chart]:
+    result = view.result
+    scores = scores_chart(result, address.get("measure")) if _measures(result) else view.chart("scores")
+    return [scores, view.chart("curve")] if "curve" in figures_for(result) else [scores]
 
 
 def _overview(view: Drawn) -> None:
-    result = view.result
-    scores, curve = st.columns(2, gap="medium")
-    with scores:
-        _scores_chart(view)
-    if "curve" in figures_for(result):
-        with curve:
-            show.chart(view.chart("curve"), about=show.about(result))
+    result, columns = view.result, st.columns(2, gap="medium")
+    for column, chart in zip(columns, _main_charts(view), strict=False):
+        with column:
+            show.chart(chart, about=show.about(result), stamp=view.stamp)
+    if measures := _measures(result):
+        choice = controls.in_address("measure", measures, "")
+        columns[0].selectbox("Measure", measures, format_func=lambda key: METRICS[key].name, width=260, **choice)
+    with st.container(key="details"):
+        _details(result)
+
+
+def _details(result: Result) -> None:
     if result.complete and (demo := real_demo(result)):
         real.show_on_run(result, demo)
     if len(result.tables["tuning"]):
@@ -88,8 +86,6 @@ def _overview(view: Drawn) -> None:
             "A gain is the best other value's advantage there, ± its standard error. Move a slider to fix that setting."
         )
     _legend(result)
-    if not address.get("measure"):
-        live.recall(list(_earlier()))
 
 
 def _legend(result: Result) -> None:
@@ -103,27 +99,6 @@ def _legend(result: Result) -> None:
         f'<div class="hl-pair"><div class="hl-terms"><h3 class="hl-heading">Who is compared</h3>{models}</div>'
         f"<div>{known}</div></div>"
     )
-
-
-def _earlier() -> Iterator[dict[str, Any]]:
-    """The kept results whose settings differ from the sliders' in one place: that slider, its value and their look."""
-    chosen = session().experiment
-    sliders, now = {**OPTIONS, **session().method.parameters}, _settings(chosen)
-    for view in running.kept():
-        then = _settings(view.result.experiment)
-        moved = [name for name in now | then if now.get(name) != then.get(name)]
-        if len(moved) == 1 and moved[0] in sliders and chosen.preset != "tuned" and view.charts.keys() >= {*MAIN}:
-            slider = sliders[moved[0]]
-            yield {
-                "label": slider.label,
-                "value": slider.show(then[slider.name]),
-                "verdict": verdict_parts(view.result, view.verdict),
-                "figures": {key: view.charts[key].json for key in MAIN},
-            }
-
-
-def _settings(experiment: Experiment) -> dict[str, Any]:
-    return {**experiment.to_json(), "settings": None, **experiment.values}
 
 
 def _replay_from_tables(view: Drawn) -> None:

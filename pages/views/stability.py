@@ -4,12 +4,14 @@ import streamlit as st
 
 from engine.evaluation.result import Result
 from engine.findings.gene_sets import are_genes
+from engine.methods.parameters import Parameter
 from engine.prediction.stability import largest_k, stability, symbols_of, usual_k
 from engine.reporting.charts.trust import MOST_ROWS, frequency_chart, profile_chart
 from engine.reporting.gsea import rnk
 
 from ..session import address
-from ..widgets import controls, show, text
+from ..widgets import show, text
+from ..widgets.slider import slider
 from .cards import Click, open_feature
 from .keep import data_of
 
@@ -27,8 +29,10 @@ def show_stability(result: Result) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         if len(sizes) > 1:
             about = f"How many of the best features to look at. The figures draw up to {MOST_ROWS}."
-            linked = controls.in_address("top", words := list(map(str, sizes)), str(k))
-            k = int(st.select_slider("Length of the top list", words, help=about, width=320, **linked))
+            top = Parameter("top", "Length of the top list", about, k, k, tuple(sizes))
+            k = int(address.get("top")) if address.get("top") in map(str, sizes) else k
+            with st.container(width=320):
+                slider(top, k, lambda size: address.put(top=None if size == top.default else size), "top")
             address.write()
         found = stability(result, k)
         ranking = found.table.rename(columns={"in_top": f"share_in_top_{k}"})

@@ -1,33 +1,43 @@
-"""The verdict: the score, a headline that anyone can read, and the exact sentence."""
+"""The verdict: what was tested, the score, a headline that anyone can read, and the exact sentence."""
 
-from html import escape
+from typing import Any, Literal
 
-import streamlit as st
-
-from engine.evaluation.judging.verdict import Verdict
+from engine.catalogue import ENTRIES
+from engine.evaluation.judging.words import hides_entries, unit_of
 from engine.evaluation.metrics import METRICS
 from engine.evaluation.result import Result
 
+from ..session.drawn import Drawn
+from ..session.state import catalogue_key
 
-def verdict_parts(result: Result, verdict: Verdict) -> dict[str, str]:
-    """What differs between the verdicts of one method on one data set, as plain text."""
+
+def verdict_part(view: Drawn, age: Literal["current", "old", "ahead"]) -> dict[str, Any]:
+    """What verdict.js draws, as plain text."""
+    result, verdict = view.result, view.verdict
+    metric, entry = METRICS[result.main_metric], ENTRIES.get(catalogue_key(result.data) or "")
     return {
-        "tone": verdict.tone,
+        "part": "verdict",
+        "stamp": view.stamp,
+        "age": age,
+        "about": f"{entry.question if entry else ''} {_sizes(result)}".strip(),
+        "badge": "" if result.complete else f"First look: {len(result.tables['splits'])} of {result.n_splits} splits",
+        "metric": metric.name,
+        "meaning": metric.meaning,
         "score": f"{result.per_split('method').mean():.3f}",
+        "tone": verdict.tone,
         "headline": verdict.headline,
         "sentence": f"{verdict.sentence} {verdict.caution}",
     }
 
 
-def show_verdict(result: Result, verdict: Verdict, old: bool) -> None:
-    metric = METRICS[result.main_metric]
-    tone, score, headline, sentence = map(escape, verdict_parts(result, verdict).values())
-    splits = f"{len(result.tables['splits'])} of {result.n_splits} splits"
-    badge = "" if result.complete else f"<mark>First look: {splits}</mark>"
-    if old:
-        badge = "<mark>Old result, from earlier settings</mark>"
-    st.html(
-        f'<section class="hl-verdict {tone}{" old" if old else ""}" role="status">{badge}'
-        f'<div class="hl-score" title="{escape(metric.meaning)}"><b>{score}</b>{metric.name}</div>'
-        f'<div><h3>{headline}</h3><p class="hl-sentence">{sentence}</p></div></section>'
+def _sizes(result: Result) -> str:
+    train, known, test = (result.tables["splits"][column].iloc[0] for column in ("train", "known", "test"))
+    hidden = result.experiment.missing if hides_entries(result) else 0
+    labels = (
+        f"{hidden:.0%} of their label entries hidden"
+        if hidden
+        else f"{'all' if known == train else f'{known:,}'} of them labelled"
     )
+    if result.experiment.splitter.tests_hidden:
+        return f"{known:,} of {train:,} {unit_of(result)} labelled; tested on {test:,} of the rest."
+    return f"Trained on {train:,} {unit_of(result)}, {labels}; tested on {test:,} others."

@@ -14,6 +14,7 @@ from engine.methods.parameters import Parameter, Value
 
 from ..session import address
 from ..session.state import OURS, session
+from .slider import slider
 
 HIDING = {"missing": "% hidden", "labels_per_class": "Per class"}
 FIRST_SHARE, FIRST_PER_CLASS = 0.8, 3  # where a slider starts when the user turns to it
@@ -44,17 +45,17 @@ def in_address(word: str, options: Iterable[str], default: str) -> dict[str, Any
 
 def control(parameter: Parameter, value: Value, on_change: Callable[[Value], None], key: str, note: str = "") -> None:
     """The slider, list or number box that suits `parameter`, with its tooltip. `note` follows the label."""
+    has_ends_only = len(parameter.options) == 2 and parameter.whole
+    if parameter.stops and not has_ends_only:
+        slider(parameter, value, on_change, key, note)
+        return
     label = f"{parameter.label} :gray[· {note}]" if note else parameter.label
     default = {"value": value} if parameter.stops else {"index": parameter.options.index(value)}
     shared = {"help": parameter.help, **mirror(key, value, on_change, **default)}
-    if not parameter.stops:
-        st.selectbox(label, list(parameter.words), format_func=parameter.show, **shared)
-    elif len(parameter.options) == 2 and parameter.whole:  # two ends, and no stops between
+    if parameter.stops:
         st.number_input(label, int(parameter.stops[0]), int(parameter.stops[-1]), **shared)
     else:
-        # A link or a run file may hold a value between two stops.
-        stops = sorted({*parameter.stops, *([] if isinstance(value, str) else [value])})
-        st.select_slider(label, [*parameter.words, *stops], format_func=parameter.show, **shared)
+        st.selectbox(label, list(parameter.words), format_func=parameter.show, **shared)
 
 
 def method_picker() -> None:

@@ -78,27 +78,37 @@ def figure(
     """
     key = key or chart.key
     with st.container(key=f"plot-{key}"):
-        _figure(chart, key, about, on_click, on_select)
+        _figure(chart, key, figure_data(chart, about), click=on_click, select=on_select)
 
 
 def chart(
-    chart: Chart, key: str = "", on_click: Listener | None = None, about: str = "", on_select: Listener | None = None
+    chart: Chart,
+    key: str = "",
+    on_click: Listener | None = None,
+    about: str = "",
+    on_select: Listener | None = None,
+    stamp: float = 0,
 ) -> None:
     """Title, `figure` and caption. In a browser test it is `.st-key-chart-KEY`, with `key` or else the chart's own."""
     key = key or chart.key
     with st.container(key=f"chart-{key}", gap="xxsmall"):
         text.heading(chart.title)
-        _figure(chart, key, about, on_click, on_select)
+        _figure(chart, key, figure_data(chart, about, stamp), click=on_click, select=on_select)
         text.caption(chart.caption)
 
 
-def _figure(chart: Chart, key: str, about: str, on_click: Listener | None, on_select: Listener | None) -> None:
+def figure_data(chart: Chart, about: str, stamp: float = 0) -> dict[str, Any]:
+    """What chart.js draws. With a `stamp` it is one of the parts that follow a slider: see parts.js."""
     about = about or _data_title()
     name = _slug(chart.title) if about.endswith(".") else _slug(about, chart.key)  # a sentence makes no name
-    data = {"figure": chart.json, "height": chart.figure.layout.height or 450, "title": chart.title, "name": name}
-    live.mount(f"figure-{key}", {**data, "about": about}, click=on_click, select=on_select)
+    data = {"figure": chart.json, "title": chart.title, "name": name, "about": about}
+    return {**data, "part": chart.key, "stamp": stamp} if stamp else data
+
+
+def _figure(chart: Chart, key: str, data: dict[str, Any], **listeners: Listener | None) -> None:
+    live.mount(f"figure-{key}", {**data, "height": chart.figure.layout.height or 450}, "chart", **listeners)
     numbers = partial(safe_csv, chart.numbers)
-    st.download_button("Numbers", numbers, f"{name}.csv", "text/csv", key=f"numbers-{key}", on_click="ignore")
+    st.download_button("Numbers", numbers, f"{data['name']}.csv", "text/csv", key=f"numbers-{key}", on_click="ignore")
 
 
 def table(frame: pd.DataFrame, name: str, about: str = "", save: bool = True, **options: Any) -> None:

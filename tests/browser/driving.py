@@ -111,20 +111,28 @@ def settle(page):
 
 
 def slider(page, label):
-    """The thumb of a slider: move it with `.press("ArrowRight")`."""
-    return page.get_by_test_id("stSlider").filter(has_text=label).get_by_role("slider")
+    """Move it with `.press("ArrowRight")`, and read its `aria-valuetext`."""
+    return page.get_by_role("slider", name=label, exact=True)
+
+
+def hold(page, label, stops):
+    """Take a slider's thumb with the mouse, and move it by that many stops, or the other way if it has no room."""
+    place, last = slider(page, label).evaluate("input => [+input.value, +input.max]")
+    stops = stops if 0 <= place + stops <= last else -stops
+    box, thumb = slider(page, label).bounding_box(), 16
+
+    def move_to(stop):
+        page.mouse.move(box["x"] + thumb / 2 + stop / last * (box["width"] - thumb), box["y"] + box["height"] / 2)
+
+    move_to(place)
+    page.mouse.down()
+    move_to(place + stops)
+    return stops
 
 
 def drag(page, label, stops):
-    """Move a slider by that many stops with the mouse, or the other way if it has no room. Gives the stops moved."""
-    whole = page.get_by_test_id("stSlider").filter(has=page.get_by_text(label, exact=True))
-    place, last = whole.get_by_role("slider").evaluate("input => [+input.value, +input.max]")
-    stops = stops if 0 <= place + stops <= last else -stops
-    thumb = whole.get_by_test_id("stSliderThumbValue").locator("..")
-    thumb.hover()
-    track = thumb.locator("..").bounding_box()
-    page.mouse.down()
-    page.mouse.move(track["x"] + (place + stops) / last * track["width"], track["y"] + track["height"] / 2)
+    """`hold` it, and let go at once. Gives the stops moved."""
+    stops = hold(page, label, stops)
     page.mouse.up()
     return stops
 

@@ -3,11 +3,15 @@
 import streamlit as st
 
 from engine.comparison.traps import choosing_genes_first, sharing_proteins
+from engine.methods.parameters import Parameter
 from engine.reporting.charts.traps import genes_chart, proteins_chart
 
-from ...session import jobs
+from ...session import address, jobs
 from ...session.state import fitting_methods, sample, session, title_of
 from ...widgets import show
+from ...widgets.slider import slider
+
+GENES = Parameter("genes", "Genes kept", "How many genes the model may use.", 20, 20, (5, 10, 20, 50, 100, 300))
 
 
 def show_traps() -> None:
@@ -33,7 +37,9 @@ def _genes() -> None:
     )
     picture, data = st.container(), sample("golub")
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        genes = st.select_slider("Genes kept", (5, 10, 20, 50, 100, 300), 20, help="How many genes the model may use.")
+        genes = int(address.get("genes")) if address.get("genes") in map(str, GENES.stops) else int(GENES.default)
+        with st.container():
+            slider(GENES, genes, lambda count: address.put(genes=None if count == GENES.default else count), "genes")
         seed = _seed("shuffles", "Shuffle again")
     job = jobs.start("trap-genes", (genes, seed), lambda _: choosing_genes_first(data, genes, seed))
     with picture:

@@ -10,38 +10,23 @@ from starlette.routing import Route
 from engine.cache import digest
 from engine.errors import HalflabelError, plain
 from engine.methods import METHODS
-from engine.methods.parameters import Parameter, Value
 from engine.playground.setup import SCENE_KINDS, Setup
 
 from ...session.state import session
 from ...widgets import live
-
-UNPACKED = {"Content-Encoding": "identity"}  # compressing a film takes longer than sending it
+from ...widgets.slider import described
 
 
 def _film(request: Request) -> Response:
     """A film follows from its words alone. So the page can draw it first, and leave Streamlit's redraw for later."""
     words = dict(request.query_params)
     try:
-        return JSONResponse({"film": Setup.of(words).film(), "key": digest(words)}, headers=UNPACKED)
+        return JSONResponse({"film": Setup.of(words).film(), "key": digest(words)}, headers=live.UNPACKED)
     except HalflabelError:
         return JSONResponse(None)  # the redraw will say why
 
 
 ROUTE = Route("/{base:path}playground-film", _film)
-
-
-def _slider(parameter: Parameter, value: Value) -> dict[str, Any]:
-    stops = sorted({*parameter.stops, *([] if isinstance(value, str) else [value])})  # a link may lie between two
-    options = [(str(option), parameter.show(option)) for option in [*parameter.words, *stops]]
-    value = next(option for option in [*parameter.words, *stops] if option == value)
-    return {
-        "name": parameter.name,
-        "label": parameter.label,
-        "help": parameter.help,
-        "options": options,
-        "value": str(value),
-    }
 
 
 def _choice(name: str, options: Mapping[str, str], value: str, keeps: list[str]) -> dict[str, Any]:
@@ -55,7 +40,7 @@ def _controls(setup: Setup) -> dict[str, Any]:
         _choice("method", methods, setup.method.key, ["scene"]),
         _choice("scene", SCENE_KINDS, setup.kind, ["method"]),
     ]
-    sliders = [_slider(*slider) for slider in setup.sliders]
+    sliders = [{"name": parameter.name, **described(parameter, value)} for parameter, value in setup.sliders]
     if setup.experiment.labels_per_class:
         each = len(setup.dataset.label_names) / setup.dataset.n_samples
         sliders[0]["options"] = [(n, f"{n} ({1 - each * int(n):.0%} hidden)") for n, _ in sliders[0]["options"]]

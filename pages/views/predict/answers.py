@@ -8,6 +8,7 @@ import streamlit as st
 from engine.errors import plain
 from engine.findings.classes import with_confusions
 from engine.methods import method_named
+from engine.methods.parameters import Parameter
 from engine.prediction.candidates import COVERAGE
 from engine.prediction.predict import Prediction
 from engine.prediction.table import status_counts
@@ -16,7 +17,8 @@ from engine.reporting.charts.trust import reliability_chart
 
 from ...session import address
 from ...session.state import session, title_of
-from ...widgets import controls, show, text
+from ...widgets import show, text
+from ...widgets.slider import slider
 from .. import cards
 from ..keep import coverage
 
@@ -142,18 +144,10 @@ def show_trust(found: Prediction) -> None:
 def _status_explained(found: Prediction) -> None:
     with st.expander("What the status means"):
         text.terms((word.capitalize(), meaning) for word, meaning in MEANINGS.items())
-        st.select_slider(
-            "Coverage",
-            sorted({*COVERAGES, coverage()}),
-            format_func="{:.0%}".format,
-            help="How often the candidates should include the truth. Asking for more makes more samples ambiguous.",
-            **controls.mirror(
-                "coverage",
-                coverage(),
-                lambda share: address.put(coverage=None if share == COVERAGE else share),
-                value=coverage(),
-            ),
-        )
+        about = "How often the candidates should include the truth. Asking for more makes more samples ambiguous."
+        stops = tuple(sorted({*COVERAGES, coverage()}))
+        parameter = Parameter("coverage", "Coverage", about, COVERAGE, COVERAGE, stops, percent=True)
+        slider(parameter, coverage(), lambda to: address.put(coverage=None if to == COVERAGE else to), "coverage")
         text.caption(found.candidates_mean)
 
 

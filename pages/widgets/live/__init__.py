@@ -1,9 +1,8 @@
-"""A figure that stays on the page and is updated in place. Pages reach it through `show.figure`.
+"""Components that stay on the page and are updated in place: figures, sliders, the verdict and the playground.
 
 The scripts beside this file, and plotly.js from the installed package, are served by `ROUTE`.
 """
 
-import time
 from collections.abc import Callable
 from functools import partial
 from importlib.resources import files
@@ -28,6 +27,7 @@ _LOADER = """
 const script = import(new URL("live-chart/{version}/{script}", document.baseURI));
 export default async component => (await script).default(component);
 """
+UNPACKED = {"Content-Encoding": "identity"}  # for what a component fetches: compressing takes longer than sending
 
 
 def _script(request: Request) -> Response:
@@ -39,27 +39,21 @@ def _script(request: Request) -> Response:
 ROUTE = Route("/{base:path}live-chart/{version}/{name:path}", _script)
 
 
-def mount(key: str, data: dict[str, Any], folder: str = "", **listeners: Callable[[Any], None] | None) -> None:
-    """Give `data` to chart.js, or to the main.js of `folder`, whose main.css is kept apart from the page's styles.
+def mount(key: str, data: dict[str, Any], name: str = "chart", **listeners: Callable[[Any], None] | None) -> None:
+    """Give `data` to NAME.js, or to NAME/main.js, whose main.css is kept apart from the page's styles.
 
     Each listener is called, before the next redraw, with what the event of its name sent.
     """
     key = key.replace("__", "_-")  # Streamlit keeps a double underscore for itself
     heard = {event: listener for event, listener in listeners.items() if listener}
     callbacks: dict[str, Any] = {f"on_{event}_change": partial(_tell, key, event, heard[event]) for event in heard}
-    js = _LOADER.format(version=_VERSION, script=f"{folder}/main.js" if folder else "chart.js")
-    css = (_FOLDER / folder / "main.css").read_text("utf-8") if folder else None
-    component = st.components.v2.component(f"live_{folder or 'chart'}", js=js, css=css, isolate_styles=bool(folder))
+    apart = f"{name}.js" not in _SCRIPTS
+    js = _LOADER.format(version=_VERSION, script=f"{name}/main.js" if apart else f"{name}.js")
+    css = (_FOLDER / name / "main.css").read_text("utf-8") if apart else None
+    component = st.components.v2.component(f"live_{name}", js=js, css=css, isolate_styles=apart)
     component(key=key, data={**data, "events": list(heard)}, **callbacks)
 
 
-def recall(earlier: list[dict[str, Any]]) -> None:
-    """Give recall.js the earlier results that one slider leads back to. Call it after their verdict and figures."""
-    js = _LOADER.format(version=_VERSION, script="recall.js")
-    # With the time it differs at each redraw, so the script always hears that the server has answered.
-    data = {"earlier": earlier, "time": time.time()}
-    st.components.v2.component("live_recall", js=js, isolate_styles=False)(key="recall", data=data)
-
-
 def _tell(key: str, event: str, listener: Callable[[Any], None]) -> None:
-    listener(st.session_state[key][event]["value"])
+    if sent := st.session_state[key][event]:
+        listener(sent["value"])

@@ -2,6 +2,7 @@
 import { glideFrom } from "./glide.js";
 import { watchLines } from "./lines.js";
 import { saveMenu } from "./menu.js";
+import { following } from "./parts.js";
 import { fitted } from "./upright.js";
 
 const views = new WeakMap();
@@ -12,7 +13,7 @@ const plotlyLoaded = new Promise((resolve, reject) => {
   document.head.append(Object.assign(document.createElement("script"), { src, onload: resolve, onerror }));
 });
 
-export default async function update({ parentElement, data, setTriggerValue }) {
+export default following(async ({ parentElement, data, setTriggerValue }) => {
   if (!views.has(parentElement)) views.set(parentElement, create(parentElement));
   const view = views.get(parentElement);
   view.data = data;
@@ -22,21 +23,14 @@ export default async function update({ parentElement, data, setTriggerValue }) {
   view.plot.setAttribute("aria-label", data.title);
   await plotlyLoaded;
   await redraw(view);
+  if (data.stamp) view.frame.dataset.stamp = data.stamp; // for whoever waits for this drawing
   return () => {
     if (view.frame.isConnected) return; // Streamlit also cleans up after a call that a newer one overtook
     view.resizing.disconnect();
     view.width = 0; // so that a drawing which still waits is dropped
     window.Plotly.purge(view.plot);
   };
-}
-
-/** Shows `figure` in the chart of that key until the result is called. */
-export function preview(key, figure) {
-  const view = views.get(document.querySelector(`.st-key-figure-${key} .hl-figure`)?.parentElement);
-  const show = (shown) => view?.drawn && redraw(Object.assign(view, { preview: shown }));
-  show(figure);
-  return () => show(null);
-}
+});
 
 function create(parent) {
   const frame = Object.assign(document.createElement("div"), { className: "hl-figure" });
@@ -63,7 +57,7 @@ function redraw(view) {
 async function draw(view) {
   const { plot, data, drawn } = view;
   const width = (view.width ??= plot.clientWidth); // asking makes the browser lay the page out
-  const wanted = { json: view.preview ?? data.figure, about: data.about, width, resets: view.resets };
+  const wanted = { json: data.figure, about: data.about, width, resets: view.resets };
   if (!width || Object.keys(wanted).every((name) => wanted[name] === drawn?.[name])) return;
   const figure = fitted(JSON.parse(wanted.json), width);
   const { layout } = figure;

@@ -1,6 +1,7 @@
 // The iteration curve as far as the frames have come, beside the plain version's score.
 
-import { percent, scale, svg, text } from "./dom.js";
+import { svg } from "../dom.js";
+import { percent, scale, text } from "./marks.js";
 
 const WIDTH = 400, HEIGHT = 118, LEFT = 40, RIGHT = 310, LOW = 84, HIGH = 16;
 

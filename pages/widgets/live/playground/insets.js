@@ -1,6 +1,7 @@
 // What a method holds beside the plane. Each function draws one kind of inset into a box `width` by HEIGHT.
 
-import { cross, html, percent, scale, short, svg, text, TONES } from "./dom.js";
+import { html, svg } from "../dom.js";
+import { cross, percent, scale, short, text, TONES } from "./marks.js";
 import { contour, shade, valuesOf } from "./regions.js";
 
 const HEIGHT = 300;

@@ -1,6 +1,7 @@
 // What the marks of the frame in view mean, and no others.
 
-import { cross, html, MARKS, shape, short, svg } from "./dom.js";
+import { html, svg } from "../dom.js";
+import { cross, MARKS, shape, short } from "./marks.js";
 
 const entry = (name, layer, ...paths) => html("li", {},
   svg("svg", { viewBox: `-9 -9 ${2 + 16 * paths.length} 18`, width: `${paths.length * 1.15}em`, "aria-hidden": true },

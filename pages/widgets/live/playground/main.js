@@ -3,7 +3,7 @@
 
 import { button, choice, slider } from "./controls.js";
 import { curve } from "./curve.js";
-import { html } from "./dom.js";
+import { html, painted } from "../dom.js";
 import { insets } from "./insets.js";
 import { legend } from "./legend.js";
 import { Panel } from "./panel.js";
@@ -89,7 +89,7 @@ class Playground {
       const answer = await fetch(address).then(response => response.json()).catch(() => null);
       if (answer && serial === this.serial) {
         this.update({ data: { ...this.data, ...answer, words, serial, problem: "" }, setTriggerValue: this.send });
-        await new Promise(painted => requestAnimationFrame(() => setTimeout(painted)));
+        await painted();
       }
     }
     if (serial === this.serial) this.send("words", { value: { words, serial } });

@@ -1,6 +1,7 @@
 // One picture of the plane: a model's regions, the samples, and whatever the frame marks on them.
 
-import { cross, html, MARKS, percent, scale, shape, short, svg, text, TONES } from "./dom.js";
+import { html, svg } from "../dom.js";
+import { cross, MARKS, percent, scale, shape, short, text, TONES } from "./marks.js";
 import { contour, hull, shade, valuesOf } from "./regions.js";
 
 const WIDTH = 400, HEIGHT = 300, REACH = 18, GLIDE_MS = 450;

@@ -1,18 +1,6 @@
-// Elements are made here and nowhere else. Text goes in as text nodes, so a name from a file is never read as HTML.
+// The small things that the pictures are drawn with.
 
-function filled(element, attributes, children) {
-  for (const [name, value] of Object.entries(attributes)) {
-    if (name.startsWith("on")) element[name] = value;
-    else if (value !== undefined && value !== false) element.setAttribute(name, value);
-  }
-  element.append(...children.flat().filter(child => child || child === 0));
-  return element;
-}
-
-export const html = (tag, attributes = {}, ...children) => filled(document.createElement(tag), attributes, children);
-
-export const svg = (tag, attributes = {}, ...children) =>
-  filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+import { svg } from "../dom.js";
 
 export const text = (x, y, words, attributes = {}) => svg("text", { x, y, ...attributes }, words);
 
