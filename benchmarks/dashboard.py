@@ -14,6 +14,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -144,10 +145,17 @@ def open_example(page: Any, key: str) -> list[str]:
     return page.get_by_role("slider").evaluate_all("sliders => sliders.map(slider => slider.ariaLabel)")
 
 
-def time_sliders(page: Any, labels: list[str], move: Callable[[Any, str, int], int], new_result: str) -> Laps:
-    """The first slider to two new places and two others one stop aside. Then the last two moves are taken back."""
+def moves(labels: list[str], share: float) -> list[tuple[str, int]]:
+    """Sliders and stops, as in the release's own benchmark: the three nearest hidden shares, then each other slider."""
+    stops = OPTIONS["missing"].stops
+    places = sorted(range(len(stops)), key=lambda place: abs(stops[place] - share))[:4]
+    return [*((labels[0], to - at) for at, to in pairwise(places)), *((label, 1) for label in labels[1:])]
+
+
+def time_sliders(page: Any, wanted: list[tuple[str, int]], move: Callable[..., int], new_result: str) -> Laps:
+    """Make the moves, and then take the last two back."""
     laps, made = Laps(), []
-    for label, stops in [(labels[0], 1), (labels[0], 1), *((label, 1) for label in labels[1:3])]:
+    for label, stops in wanted:
         before = page.evaluate(IN_VIEW)
         with stopwatch(page, new_result, laps.new):
             made.append((label, move(page, label, stops), before))
@@ -196,7 +204,7 @@ def both_versions(browser: Any, folder: Path, keys: list[str], problems: list[st
             for page, move, watch in zip(pages, (drag_then, drag), (NEW_RESULT_THEN, NEW_RESULT), strict=True):
                 in_view = open_example(page, key)
                 labels = labels or [in_view[0], *(label for label in in_view if label in ours)]
-                laps.append(time_sliders(page, labels, move, watch))
+                laps.append(time_sliders(page, moves(labels, EXAMPLES[key][1]), move, watch))
                 page.goto("about:blank")  # the release works ahead while a result is in view
             laps[1].clicks = time_clicks(pages[1], key)
             found[key] = (laps[0], laps[1])

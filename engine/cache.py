@@ -10,7 +10,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar, cast
 
 import numpy as np
 import xxhash
@@ -23,7 +23,9 @@ T = TypeVar("T")
 
 def _leaves(value: Any) -> Iterator[Any]:
     """The arrays and plain values inside `value`, with markers that keep its structure apart."""
-    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+    if isinstance(value, str | int | float) or (isinstance(value, np.ndarray) and value.dtype.kind not in "OT"):
+        yield value  # the commonest, ahead of the slower tests
+    elif dataclasses.is_dataclass(value) and not isinstance(value, type):
         yield type(value).__name__
         for field in dataclasses.fields(value):
             yield from _leaves(getattr(value, field.name))
@@ -36,7 +38,7 @@ def _leaves(value: Any) -> Iterator[Any]:
     elif issparse(value):
         rows = value.tocsr()
         yield from _leaves((rows.shape, rows.data, rows.indices, rows.indptr))
-    elif isinstance(value, np.ndarray) and value.dtype.kind in "OT":
+    elif isinstance(value, np.ndarray):
         yield from _leaves(value.tolist())
     else:
         yield value
@@ -59,16 +61,11 @@ def digest(*values: Any) -> str:
     return state.hexdigest()
 
 
-def _bytes_of(value: Any) -> int:
-    return sum(leaf.nbytes if isinstance(leaf, np.ndarray) else sys.getsizeof(leaf) for leaf in _leaves(value))
-
-
 _LIMIT = int(os.environ.get("HALFLABEL_CACHE_MB", "512")) * 2**20
 # The room is meant for large kernels. Small fits count as this much, so that old ones go long before they fill it.
 _SMALLEST = 2**19
-_store: LRUCache[str, Any] = LRUCache(_LIMIT, getsizeof=lambda value: max(_bytes_of(value), _SMALLEST))
+_store: LRUCache[str, tuple[Any, int]] = LRUCache(_LIMIT, getsizeof=lambda kept: kept[1])  # each value with its bytes
 _lock = threading.Lock()
-_ABSENT = object()
 
 
 def remember(key: str, compute: Callable[[], T]) -> T:
@@ -77,15 +74,16 @@ def remember(key: str, compute: Callable[[], T]) -> T:
     No lock is held while computing, so that nobody waits for another user's work, out of reach of Cancel.
     """
     with _lock:
-        value: Any = _store.get(key, _ABSENT)
-    if value is _ABSENT:
-        value = compute()
-        for leaf in _leaves(value):
-            if isinstance(leaf, np.ndarray):
-                leaf.flags.writeable = False
-        if _store.getsizeof(value) <= _LIMIT / 2:  # a giant would only push out everything else
-            with _lock:
-                _store[key] = value
+        if kept := _store.get(key):
+            return cast(T, kept[0])
+    value, size = compute(), 0
+    for leaf in _leaves(value):
+        if isinstance(leaf, np.ndarray):
+            leaf.flags.writeable = False
+        size += leaf.nbytes if isinstance(leaf, np.ndarray) else sys.getsizeof(leaf)
+    if (size := max(size, _SMALLEST)) <= _LIMIT / 2:  # a giant would only push out everything else
+        with _lock:
+            _store[key] = value, size
     return value
 
 

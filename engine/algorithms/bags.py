@@ -228,11 +228,10 @@ def _tiles(bags: Bags) -> Iterator[tuple[slice, slice, sparse.csr_array]]:
 @cached
 def _norms(bags: Bags, gamma: float) -> np.ndarray:
     """√k(B,B) for each bag."""
-    sums = np.ones(len(bags), np.float32)
-    sizes = bags.sizes
-    for i in np.flatnonzero(sizes > 1):
-        progress.step()
-        bag = bags.instances[bags.starts[i] : bags.starts[i] + sizes[i]]
-        distances = distances_to(bag)
-        sums[i] = sum(decay(distances(bag[block]), gamma).sum() for block in blocks(len(bag), len(bag)))
-    return np.sqrt(sums)
+    sums, owners = np.zeros(len(bags)), bags.owner
+    for rows, touched, _ in _tiles(bags):  # many small bags at once, since each step costs more than a small bag
+        columns = slice(*np.searchsorted(owners, [touched.start, touched.stop]))
+        member_of = owners[columns, None] == np.arange(touched.start, touched.stop)
+        by_bag = rbf_sums(bags.instances[rows], bags.instances[columns], member_of.astype(float), (gamma,))
+        sums[touched] += np.sum(by_bag, axis=0, where=owners[rows, None] == np.arange(touched.start, touched.stop))
+    return np.sqrt(sums).astype(np.float32)

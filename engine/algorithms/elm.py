@@ -39,9 +39,9 @@ class KernelElm:
     weights: np.ndarray
 
     def outputs(self, X_train: np.ndarray, X: np.ndarray) -> np.ndarray:
-        centres = X_train[self.centres][:, self.genes]
-        parts = [self.kernel(X[block, self.genes], centres) @ self.weights for block in blocks(len(X), len(centres))]
-        return np.vstack(parts)
+        centres = X_train[self.centres].take(self.genes, axis=1)  # `take` keeps each row together, as `cdist` likes it
+        parts = (X[block].take(self.genes, axis=1) for block in blocks(len(X), len(centres)))
+        return np.vstack([self.kernel(part, centres) @ self.weights for part in parts])
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def fit_sigmoid_elm(
 def fit_kernel_elm(X: np.ndarray, T: np.ndarray, costs: np.ndarray, genes: np.ndarray, kernel: ElmKernel) -> KernelElm:
     """β = (K + I/C)⁻¹T, where each row has its own C in `costs`, and 0 leaves it out."""
     rows = np.flatnonzero(costs)
-    sample = X[rows][:, genes]
+    sample = X[rows].take(genes, axis=1)
     if len(rows) > 2 * (landmarks := min(max(PER_GENE * len(genes), FEWEST), MOST)):
         centres = rows[sample_of(len(rows), landmarks)]
         weights = _on_landmarks(sample, T[rows], costs[rows], X[centres][:, genes], kernel)

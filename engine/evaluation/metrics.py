@@ -1,5 +1,6 @@
 """Scores of a model's output against true labels. Unknown entries of the truth are never scored."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -45,7 +46,7 @@ def auc(truth: np.ndarray, scores: np.ndarray) -> float:
     if not len(positives) or not len(negatives):
         return np.nan
     beaten = np.searchsorted(negatives, positives, "left") + np.searchsorted(negatives, positives, "right")
-    return float(beaten.mean() / (2 * len(negatives)))
+    return float(beaten.sum() / len(positives) / (2 * len(negatives)))
 
 
 def f1(truth: np.ndarray, predictions: np.ndarray) -> np.ndarray:
@@ -79,7 +80,7 @@ def _ranking(truth: np.ndarray, scores: np.ndarray) -> dict[str, np.ndarray]:
 
 def _mean(values: np.ndarray) -> float:
     defined = values[~np.isnan(values)]
-    return float(defined.mean()) if defined.size else np.nan
+    return float(defined.sum() / defined.size) if defined.size else np.nan
 
 
 def _multilabel(truth: np.ndarray, scores: np.ndarray) -> dict[str, float]:
@@ -110,7 +111,7 @@ def _classes(truth: np.ndarray, scores: np.ndarray, positive: int) -> dict[str, 
 def score(truth: np.ndarray, scores: np.ndarray, multilabel: bool, positive: int = 1) -> dict[str, float]:
     """Every metric that this test part defines, in the order of METRICS."""
     values = _multilabel(truth, scores) if multilabel else _classes(truth, scores, positive)
-    return {name: float(values[name]) for name in METRICS if not np.isnan(values.get(name, np.nan))}
+    return {name: float(values[name]) for name in METRICS if not math.isnan(values.get(name, math.nan))}
 
 
 def per_sample(truth: np.ndarray, scores: np.ndarray, metric: str) -> np.ndarray:

@@ -1,8 +1,11 @@
 """Outcomes, held against the true labels, become the rows of a result's tables."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
+from itertools import chain
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,11 +14,16 @@ from ..algorithms.projection import map_2d
 from ..data.dataset import Dataset
 from ..methods.method import Method
 from .metrics import score
+from .result import Columns
 from .trial import Details, Outcome, Trial
 
-Rows = dict[str, pd.DataFrame]  # by table
+Rows = dict[str, Columns]  # by table
 TOP = 200
 ROLES = ("known", "hidden", "unlabelled", "test")
+
+
+def by_column(rows: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:
+    return {name: [row.get(name, np.nan) for row in rows] for name in dict.fromkeys(chain(*rows))}
 
 
 @dataclass(frozen=True)
@@ -30,7 +38,7 @@ class Recorder:
         known = int((~np.isnan(trial.Y).all(axis=1)).sum())
         sizes = {"train": len(trial.train), "known": known, "test": len(trial.test)}
         metrics = [
-            (model, metric, value)
+            {"model": model, "metric": metric, "value": value}
             for model, outcome in outcomes.items()
             for metric, value in self._score(truth, outcome.scores).items()
         ]
@@ -40,17 +48,16 @@ class Recorder:
         key = sha256(self.dataset.fingerprint.encode() + trial.test.astype("<i8").tobytes()).hexdigest()[:32]
         scores = {model: outcome.scores.ravel() for model, outcome in outcomes.items()}
         return {
-            "splits": pd.DataFrame([{**sizes, "key": key}]),
+            "splits": by_column([{**sizes, "key": key}]),
             "assignments": self._assignments(trial),
-            "metrics": pd.DataFrame(metrics, columns=["model", "metric", "value"]),
-            "times": pd.DataFrame({"model": list(outcomes), "seconds": [o.seconds for o in outcomes.values()]}),
-            "predictions": pd.DataFrame({**self._entries(trial.test[samples], columns), **facts, **scores}),
+            "metrics": by_column(metrics),
+            "times": {"model": list(outcomes), "seconds": [o.seconds for o in outcomes.values()]},
+            "predictions": {**self._entries(trial.test[samples], columns), **facts, **scores},
         }
 
     def details(self, trial: Trial, details: Details) -> Rows:
         truth = self.truth[trial.test]
-        curve = pd.DataFrame([self._score(truth, scores) for scores in details.staged])
-        curve.insert(0, "step", details.steps)
+        curve = {"step": details.steps, **by_column([self._score(truth, scores) for scores in details.staged])}
         step, value, hidden = details.guesses.step, details.guesses.value, self.truth[details.seen]
         if self.method.replay == "pseudo-labels":
             for name, which in {
@@ -65,13 +72,9 @@ class Recorder:
         best = np.argsort(-details.importances, kind="stable")[:TOP]
         return {
             "curve": curve,
-            "top_features": pd.DataFrame(
-                {"feature": [self.dataset.feature_names[i] for i in best], "rank": np.arange(len(best)) + 1}
-            ),
-            "guesses": pd.DataFrame(
-                {"label": self.dataset.label_names, **counts, "unchecked": unchecked} if (step > 0).any() else {}
-            ),
-            "members": pd.DataFrame(details.members),
+            "top_features": {"feature": self._features[best], "rank": np.arange(len(best)) + 1},
+            "guesses": {"label": self.dataset.label_names, **counts, "unchecked": unchecked} if step.max() > 0 else {},
+            "members": details.members,
         }
 
     def story(self, trial: Trial, details: Details) -> Rows:
@@ -79,27 +82,27 @@ class Recorder:
         role = np.array([*ROLES, ""], dtype=object)[self._roles(trial)]
         features = trial.features
         x, y = (features.embedding.points[:, :2] if features.sparse else map_2d(self.dataset.sample_features)).T
-        samples = pd.DataFrame({"id": self.dataset.ids, "x": x, "y": y, "role": role})[role != ""]
+        samples = {"id": np.array(self.dataset.ids, dtype=object), "x": x, "y": y, "role": role}
 
         rows, columns = np.nonzero(~np.isnan(trial.Y) if trial.features.multilabel else trial.Y == 1)
-        events = [self._events("known", 0, trial.train[rows], columns, trial.Y[rows, columns])]
+        known = (np.zeros(len(rows)), trial.train[rows], columns, trial.Y[rows, columns])
         if self.method.replay == "votes":
             classes = details.staged.argmax(axis=2)
             stages, rows = np.nonzero(np.diff(classes, axis=0, prepend=-1))
-            events.append(self._events("vote", details.steps[stages], trial.test[rows], classes[stages, rows], 1))
+            source, later = "vote", (details.steps[stages], trial.test[rows], classes[stages, rows], np.ones(len(rows)))
         else:
             rows, columns = np.nonzero(details.guesses.step > 0)
             step, value = details.guesses.step[rows, columns], details.guesses.value[rows, columns]
-            events.append(self._events("guess", step, details.seen[rows], columns, value))
-        history = pd.concat([piece for piece in events if len(piece)]).sort_values("step", kind="stable")
-        return {"samples": samples, "history": history}
+            source, later = "guess", (step, details.seen[rows], columns, value)
+        return {
+            "samples": {name: column[role != ""] for name, column in samples.items()},
+            "history": self._history(known, later, source),
+        }
 
-    def ranking(self, importances: list[np.ndarray]) -> pd.DataFrame:
-        spread = np.std(importances, axis=0, ddof=min(1, len(importances) - 1))
-        ranking = pd.DataFrame(
-            {"feature": self.dataset.feature_names, "score": np.mean(importances, axis=0), "sd": spread}
-        )
-        return ranking.sort_values("score", ascending=False, kind="stable")
+    def ranking(self, importances: list[np.ndarray]) -> Columns:
+        mean, spread = np.mean(importances, axis=0), np.std(importances, axis=0, ddof=min(1, len(importances) - 1))
+        order = np.argsort(-mean, kind="stable")
+        return {"feature": self._features[order], "score": mean[order], "sd": spread[order]}
 
     def _roles(self, trial: Trial) -> np.ndarray:
         """Each sample's place in ROLES, or -1 if the split leaves it out."""
@@ -110,34 +113,32 @@ class Recorder:
         role[trial.test] = ROLES.index("test")
         return role
 
-    def _assignments(self, trial: Trial) -> pd.DataFrame:
+    def _assignments(self, trial: Trial) -> Columns:
         role = self._roles(trial)
         samples = np.flatnonzero(role >= 0)
         ids = pd.Categorical.from_codes(samples, dtype=self._ids)
-        return pd.DataFrame({"id": ids, "role": pd.Categorical.from_codes(role[samples], ROLES)})
+        return {"id": ids, "role": pd.Categorical.from_codes(role[samples], ROLES)}
 
     @cached_property
     def _ids(self) -> pd.CategoricalDtype:
         return pd.CategoricalDtype(self.dataset.ids)
 
-    def _events(
-        self,
-        source: str,
-        step: np.ndarray | int,
-        samples: np.ndarray,
-        columns: np.ndarray,
-        value: np.ndarray | int,
-    ) -> pd.DataFrame:
-        right = 1 - np.abs(self.truth[samples, columns] - value)
-        return pd.DataFrame(
-            {
-                "step": step,
-                **self._entries(samples, columns),
-                "value": value,
-                "source": source,
-                "right": right,
-            }
-        )
+    @cached_property
+    def _features(self) -> np.ndarray:
+        return np.array(self.dataset.feature_names, dtype=object)
+
+    def _history(self, known: Sequence[np.ndarray], later: Sequence[np.ndarray], source: str) -> Columns:
+        """What was known, and what came later from `source`: of each the steps, samples, labels and values."""
+        events = [np.append(first, then) for first, then in zip(known, later, strict=True)]
+        order = np.argsort(events[0], kind="stable")
+        step, samples, columns, value = (part[order] for part in events)
+        return {
+            "step": step,
+            **self._entries(samples, columns),
+            "value": value,
+            "source": np.array(["known", source], dtype=object)[(order >= len(known[0])).astype(int)],
+            "right": 1 - np.abs(self.truth[samples, columns] - value),
+        }
 
     def _entries(self, samples: np.ndarray, columns: np.ndarray) -> dict[str, pd.Categorical]:
         return {

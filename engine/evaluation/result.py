@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import union_categoricals
 
 from ..errors import HalflabelError, Message
 from ..methods import method_named
@@ -61,18 +62,26 @@ TABLES: dict[str, dict[str, Any]] = {
         "right": float,
     },
 }
+Columns = Mapping[str, Any]  # some rows of a table, as equally long arrays or lists
 
 
-def table(name: str, pieces: Iterable[pd.DataFrame]) -> pd.DataFrame:
-    """Pieces joined into one of TABLES, with its column types."""
-    filled = [piece for piece in pieces if len(piece)]
+def table(name: str, pieces: Iterable[Columns]) -> pd.DataFrame:
+    """Pieces joined into one of TABLES, with its column types. A further column is NaN where a piece lacks it."""
+    filled = [(piece, rows) for piece in pieces if (rows := max((len(piece[c]) for c in piece), default=0))]
     if not filled:
         return _empty(name).copy()
-    joined = pd.concat(filled, ignore_index=True)
-    for column, kind in TABLES[name].items():
-        if joined[column].dtype != kind:  # converting is slow, and a slider waits for every table
-            joined[column] = joined[column].astype(kind)
-    return joined
+    columns = {column: _joined([piece[column] for piece, _ in filled], kind) for column, kind in TABLES[name].items()}
+    for column in dict.fromkeys(column for piece, _ in filled for column in piece if column not in TABLES[name]):
+        columns[column] = _joined([piece.get(column, np.full(rows, np.nan)) for piece, rows in filled], None)
+    return pd.DataFrame(columns, copy=False)
+
+
+def _joined(parts: list[Any], kind: Any) -> Any:
+    """In numpy, since a slider waits for every table, and pandas takes longer to start a step than to do it."""
+    if kind == "category":
+        parts = [pd.Categorical(part) for part in parts]
+        return parts[0] if len(parts) == 1 else union_categoricals(parts)
+    return np.concatenate([np.asarray(part, object if kind is str else kind) for part in parts])
 
 
 @functools.cache
@@ -149,8 +158,9 @@ class Result:
     def per_split(self, model: str, metric: str | None = None) -> pd.Series:
         """One model's values of a metric, by default the main one, indexed by split."""
         metrics = self.tables["metrics"]
-        own = metrics[(metrics["model"] == model) & (metrics["metric"] == (metric or self.main_metric))]
-        return own.set_index("split")["value"]
+        splits, models, names, values = (metrics[name].to_numpy() for name in ("split", "model", "metric", "value"))
+        own = (models == model) & (names == (metric or self.main_metric))
+        return pd.Series(values[own], pd.Index(splits[own], name="split"), name="value")
 
     def matrix(self, column: str, split: int | None = None) -> np.ndarray:
         """`truth` or a model's scores as test samples by labels, for one split or all, one under the other."""

@@ -10,7 +10,6 @@ from importlib import metadata
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from threadpoolctl import ThreadpoolController
 
 from .. import __version__, progress
@@ -26,8 +25,8 @@ from .inputs.features import Features
 from .metrics import main_metric
 from .models import models_of
 from .own_models import ModelFailed, OwnModel, own_models
-from .recording import Recorder, Rows
-from .result import TABLES, DataInfo, Result, table
+from .recording import Recorder, Rows, by_column
+from .result import TABLES, Columns, DataInfo, Result, table
 from .splits.samples import Part, Samples
 from .splits.split import Sizes
 from .trial import Outcome, Trial, learnable, outcome
@@ -67,7 +66,7 @@ def run(
         own = [model for model in own if only is None or model.key in (*only, *(models or ()))]
         blank = _blank_result(dataset, experiment, [*scored, *own], len(trials))
     recorder = Recorder(dataset, method_named(experiment.method), truth, units)
-    pieces: dict[str, list[pd.DataFrame]] = defaultdict(list)
+    pieces: dict[str, list[Columns]] = defaultdict(list)
     importances = []
 
     with progress.watching(on_progress), one_thread():
@@ -78,15 +77,15 @@ def run(
                 own = [model for model in own if model.key not in failures]
                 blank = dataclasses.replace(blank, models={k: n for k, n in blank.models.items() if k not in failures})
                 said += failures.values()
-            rows: Rows = {**recorder.scores(trial, outcomes), "tuning": pd.DataFrame(choices, dtype=object)}
+            tuning = [{**vars(one), "start": str(one.start), "chosen": str(one.chosen)} for one in choices]
+            rows: Rows = {**recorder.scores(trial, outcomes), "tuning": by_column(tuning)}
             if details := outcomes["method"].details:
                 importances.append(details.importances)
                 rows |= recorder.details(trial, details) | (recorder.story(trial, details) if number == 0 else {})
                 pieces["ranking"] = [recorder.ranking(importances)]
             for name, piece in rows.items():
-                if "split" in TABLES[name]:
-                    piece.insert(0, "split", number)
-                pieces[name].append(piece)
+                splits = np.full(max(map(len, piece.values()), default=0), number)
+                pieces[name].append({"split": splits, **piece} if "split" in TABLES[name] else piece)
             said += [*outcomes["method"].notes, *notes.on_scores(dataset, truth[trial.test], outcomes["method"].scores)]
             said += [note for model in own for note in outcomes[model.key].notes]
             if on_split:
@@ -216,9 +215,10 @@ def _blank_result(dataset: Dataset, experiment: Experiment, models: list[Model |
     )
 
 
-def _result(blank: Result, said: list[str], pieces: dict[str, list[pd.DataFrame]]) -> Result:
+def _result(blank: Result, said: list[str], pieces: dict[str, list[Columns]]) -> Result:
     tables = {name: table(name, pieces[name]) for name in TABLES}
-    if failed := set(tables["times"]["model"]) - blank.models.keys():  # in a later split, so its first ones go too
+    scored = {model for piece in pieces["times"] for model in piece["model"]}
+    if failed := scored - blank.models.keys():  # in a later split, so its first ones go too
         for name in ("metrics", "times"):
             tables[name] = tables[name][~tables[name]["model"].isin(failed)].reset_index(drop=True)
         tables["predictions"] = tables["predictions"].drop(columns=list(failed))

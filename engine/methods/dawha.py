@@ -121,7 +121,7 @@ class Voter:
     genes: np.ndarray
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
-        return expit(self.machine.outputs(self.X, X[:, self.genes]))
+        return expit(self.machine.outputs(self.X, X.take(self.genes, axis=1)))
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

@@ -8,7 +8,7 @@ from ..homologues import FLATTERED
 from ..notes import PICKED
 from ..result import Result
 from ..splits.batches import INSEPARABLE
-from .intervals import Difference, Standing, difference
+from .intervals import Difference, SampleScores, Standing, difference, lead
 from .words import metric_words
 
 WORDS: dict[Standing, str] = {
@@ -34,7 +34,8 @@ class Verdict:
 
 
 def verdict(result: Result) -> Verdict:
-    leads = {model: difference(result, "method", result, model) for model in list(result.models)[1:]}
+    own = SampleScores.of(result, "method")
+    leads = {model: lead(result, own - SampleScores.of(result, model)) for model in list(result.models)[1:]}
     best = _best_baseline(leads)
     sentence, (headline, tone) = _sentence(result, leads, best), _headline(leads, best)
     cautions = [

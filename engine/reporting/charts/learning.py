@@ -64,8 +64,9 @@ def curve_chart(result: Result) -> Chart:
     own = {"mode": mode, "name": method.name, "marker": marker, "hovertemplate": "%{x}: %{y:.3f}"}
     if len(curve) == scores.size:
         mean, sd = scores.mean(axis=0), scores.std(axis=0, ddof=min(1, len(splits) - 1))
+        band = quick_band(steps, np.maximum(mean - sd, 0), np.minimum(mean + sd, 1), style.colour)
         traces = [
-            quick_band(steps, np.maximum(mean - sd, 0), np.minimum(mean + sd, 1), style.colour),
+            {**band, "visible": len(splits) > 1},  # it keeps its place, so that the line can glide
             line(steps, mean, line=style.line, **own),
         ]
         caption = "The test score at each step. The band is one standard deviation over the splits."

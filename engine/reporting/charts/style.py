@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+from plotly.io.json import to_json_plotly
 
 from ...methods import METHODS
 
@@ -58,14 +59,18 @@ class Chart:
 
     key: str  # also the name of its saved files
     title: str
-    figure: go.Figure
+    drawing: go.Figure | dict[str, Any]  # the latter from `quick_figure`
     numbers: pd.DataFrame
     caption: str
 
     @cached_property
+    def figure(self) -> go.Figure:
+        return go.Figure(self.drawing, _validate=False) if isinstance(self.drawing, dict) else self.drawing
+
+    @cached_property
     def json(self) -> str:
         """The figure as plotly.js reads it. It is written once, so change the figure before it is shown."""
-        return self.figure.to_json(validate=False)
+        return to_json_plotly(self.drawing) if isinstance(self.drawing, dict) else self.drawing.to_json(validate=False)
 
 
 @dataclass(frozen=True)
@@ -183,12 +188,12 @@ def figure(traces: Sequence[Any] = (), x: str = "", y: str = "", height: int = 3
     return go.Figure(list(traces), {"template": TEMPLATE, "height": height, "margin": margin, **layout})
 
 
-def quick_figure(traces: Sequence[dict[str, Any]], **layout: Any) -> go.Figure:
+def quick_figure(traces: Sequence[dict[str, Any]], **layout: Any) -> dict[str, Any]:
     """For a figure that a slider waits for: plain lists and dictionaries, exactly as plotly.js reads them.
 
     Plotly's checks would take most of its time, so the tests make them.
     """
-    return go.Figure({"data": list(traces), "layout": {"template": TEMPLATE, **layout}}, _validate=False)
+    return {"data": list(traces), "layout": {"template": TEMPLATE, **layout}}
 
 
 def toolbar(name: str) -> dict[str, Any]:
