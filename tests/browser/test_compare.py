@@ -77,7 +77,7 @@ def test_runs_and_methods_against_each_other(page):
     expect(page.get_by_text(paired_differences(runs)["sentence"][0])).to_be_visible()
     drawn(page, "run-differences")
     page.locator(".st-key-restore-1 button").first.click()
-    expect(page.get_by_test_id("stSliderThumbValue").first).to_have_text("90%")
+    expect(slider(page, OPTIONS["missing"].label)).to_have_attribute("aria-valuetext", "90%")
 
     turn_to(page, "Which method?")
     page.get_by_text("Random forest").click()

@@ -33,7 +33,7 @@ def test_a_saved_run_opens_in_a_new_session_and_its_report_draws_offline(open_pa
     page.goto("/compare?view=runs")
     open_file(page, tmp_path / "with.zip")
     expect(page.get_by_text("so it can be run again")).to_be_visible()
-    expect(page.get_by_test_id("stSlider").filter(has_text="Neighbours consulted")).to_contain_text("7")
+    expect(page.get_by_role("slider", name="Neighbours consulted")).to_have_attribute("aria-valuetext", "7")
     page.keyboard.press("Escape")
 
     page.get_by_role("link", name="Run").first.click()

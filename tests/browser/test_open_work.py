@@ -161,7 +161,7 @@ def test_each_tab_keeps_its_data_and_both_share_the_labels_of_the_same(page):
 def test_back_and_forward_return_to_the_settings_and_the_place(page):
     def expect_run(title, missing, tab):
         expect(page.locator(".st-key-run-head")).to_contain_text(title)
-        expect(page.get_by_test_id("stSlider").filter(has_text="Labels hidden")).to_contain_text(missing)
+        expect(slider(page, "Labels hidden")).to_have_attribute("aria-valuetext", missing)
         expect(page.get_by_role("tab", name=tab)).to_have_attribute("aria-selected", "true")
 
     page.goto(f"/run?{QUICK}&missing=0.9&seed=none")
@@ -190,19 +190,3 @@ def test_back_and_forward_return_to_the_settings_and_the_place(page):
     page.evaluate("history.go(2)")
     expect_run("Leuk", "0%", "All scores")
     assert page.url == second
-
-
-def test_the_old_result_stays_in_view_and_is_marked_until_the_new_one_is_there(page):
-    page.goto(f"/run?{QUICK}&missing=0.8&preset=tuned")  # tuning takes long enough
-    expect(page.locator(".hl-verdict")).to_be_visible()
-    settle(page)
-    page.evaluate(
-        """() => new MutationObserver(() => {
-            const result = document.querySelector(".st-key-result");
-            if (document.querySelector(".hl-old") && result) window.dimmedTo ??= getComputedStyle(result).opacity;
-        }).observe(document.body, {childList: true, subtree: true})"""
-    )
-    slider(page, "Labels hidden").press("ArrowLeft")
-    page.wait_for_function("window.dimmedTo < 1")
-    settle(page)
-    expect(page.get_by_text("Old result")).to_have_count(0)

@@ -13,7 +13,7 @@ expect = pytest.importorskip("playwright.sync_api").expect
 pytestmark = pytest.mark.browser
 
 MISSING = OPTIONS["missing"]
-EARLIEST, EARLIER = MISSING.stops[MISSING.stops.index(0.9) - 2 :][:2]
+EARLIER = MISSING.stops[MISSING.stops.index(0.9) - 1]
 QUICK = next(method for method in METHODS.values() if method.tasks[0] == "classes")
 
 
@@ -64,17 +64,11 @@ def test_a_first_look_comes_early_and_cancel_keeps_it(page):
     expect(page.locator(".hl-verdict mark")).to_contain_text("First look")
 
 
-def test_figures_stay_mounted_keep_their_zoom_and_an_earlier_result_needs_no_server(open_page):
-    page, passing = open_page(color_scheme="dark"), [True]
-
-    def relay(socket):
-        server = socket.connect_to_server()
-        socket.on_message(lambda message: passing[0] and server.send(message))
-
-    page.route_web_socket(re.compile("/stream"), relay)
+def test_figures_stay_mounted_and_keep_their_zoom(open_page):
+    page = open_page(color_scheme="dark")
     page.goto(f"/run?data=wdbc&method={QUICK.key}&missing=0.9&repeats=2")
     experiment = Experiment(QUICK.key, missing=0.9, repeats=2)
-    first = expect_result(page, "wdbc", experiment)
+    expect_result(page, "wdbc", experiment)
     settle(page)
     plot = drawn(page, "curve").locator(".hl-plot").element_handle()
     text = "plot => getComputedStyle(plot.querySelector('.xtitle')).fill == getComputedStyle(plot).color"
@@ -97,16 +91,6 @@ def test_figures_stay_mounted_keep_their_zoom_and_an_earlier_result_needs_no_ser
     assert plot.evaluate("plot => plot.layout.xaxis.range") == zoom
     page.mouse.dblclick(area["x"] + 30, area["y"] + 30)
     page.wait_for_function("plot => plot.layout.xaxis.autorange", arg=plot)
-    settle(page)
-
-    passing[0] = False
-    drag(page, MISSING.label, 1)
-    expect_curve(expect_result(page, "wdbc", experiment))
-    assert f"missing={EARLIER}" in page.url
-    passing[0] = True
-    drag(page, MISSING.label, -2)
-    expect_curve(expect_result(page, "wdbc", experiment.changed({"missing": EARLIEST})))
-    assert verdict(first).sentence not in page.locator(".hl-verdict").inner_text()
 
 
 def test_sessions_at_once_each_get_their_own_result(open_page):

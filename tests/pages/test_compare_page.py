@@ -7,7 +7,7 @@ from engine.comparison import sweep as sweeping
 from pages.views.compare import methods, sweeps
 
 from ..made_up import made_up
-from .driving import finish, html, page_with
+from .driving import finish, html, live, move, page_with
 
 
 def test_start_again_sweeps_what_the_sliders_say_now(monkeypatch):
@@ -25,10 +25,10 @@ def test_start_again_sweeps_what_the_sliders_say_now(monkeypatch):
     )
     page.button("start-settings").click().run()
     page.button("cancel-settings").click().run()
-    page.select_slider("option-missing").set_value(0.1).run()
+    move(page, "option-missing", 0.1).run()
     page.button("again-settings").click().run()
     assert "have changed" not in html(page)
-    assert finish(page).get("bidi_component")
+    assert live(finish(page), "chart")
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,7 @@ def test_a_job_stops_and_keeps_what_it_published(how, session):
     else:
         jobs._release(session)
     assert stopped.wait(30)
-    assert (job.status, job.value) == ("cancelled", "so far")
+    assert (job.status, job.value) == ("replaced" if how == "another key" else "cancelled", "so far")
 
 
 @pytest.mark.parametrize(("error", "shown"), [(HalflabelError("Too few."), "Too few."), (KeyError(), text.UNEXPECTED)])

@@ -9,7 +9,7 @@ from engine.methods import METHODS
 
 from ..made_up import made_up
 from ..reporting.awkward import IMAGE, awkward
-from .driving import finish, html, page_with
+from .driving import finish, html, live, move, page_with
 
 ANY = next(method for method in METHODS.values() if method.tasks[0] == "classes")
 
@@ -28,8 +28,10 @@ def test_every_setting_has_a_control_with_a_tooltip_and_every_tab_draws(method):
     page = run_page(data, method, missing=0.4)
     page.session_state["more-settings"] = True
     finish(page)
-    assert escape(verdict(run(data, page.session_state["session"].experiment)).sentence) in html(page)
-    controls = {widget.label: widget.help for widget in [*page.select_slider, *page.selectbox, *page.number_input]}
+    sentence = verdict(run(data, page.session_state["session"].experiment)).sentence
+    assert live(page, "verdict")[0]["sentence"].startswith(sentence)
+    controls = {widget.label: widget.help for widget in [*page.selectbox, *page.number_input]}
+    controls |= {slider["label"]: slider["help"] for slider in live(page, "slider")}
     for parameter in [*method.parameters.values(), OPTIONS["missing"]]:
         assert controls[parameter.label] == parameter.help
     for label in [tab.label for tab in page.tabs]:
@@ -41,9 +43,9 @@ def test_every_setting_has_a_control_with_a_tooltip_and_every_tab_draws(method):
 def test_going_back_to_an_earlier_setting_runs_nothing():
     page = run_page(missing=0.5)
     first = shown(page)
-    page.select_slider("option-missing").set_value(0.8)
+    move(page, "option-missing", 0.8)
     assert shown(finish(page)).experiment.missing == 0.8
-    page.select_slider("option-missing").set_value(0.5).run()
+    move(page, "option-missing", 0.5).run()
     assert shown(page) is first
     assert len(page.session_state["session"].store.runs) == 2
 
@@ -53,7 +55,7 @@ def test_tuned_says_what_it_chose_and_a_moved_slider_fixes_that_setting():
     parameter = ANY.parameters[next(iter(ANY.searches[0].grid))]
     assert f"<td>{parameter.label}</td>" in html(page)
     other = next(stop for stop in parameter.stops if stop != ANY.preset("tuned")[parameter.name])
-    page.select_slider(f"set-{ANY.key}-{parameter.name}").set_value(other)
+    move(page, f"set-{ANY.key}-{parameter.name}", other)
     result = shown(finish(page))
     assert (result.experiment.preset, result.values[parameter.name]) == ("tuned", other)
     assert f"<td>{parameter.label}</td>" not in html(page)
@@ -69,9 +71,9 @@ def test_a_method_that_cannot_take_the_data_says_why_and_offers_one_that_can():
 
 def test_a_failed_run_gives_its_reason_and_keeps_the_old_result_marked_as_old():
     page = run_page(made_up(n=30))
-    page.select_slider("option-missing").set_value(OPTIONS["missing"].stops[-1])
+    move(page, "option-missing", OPTIONS["missing"].stops[-1])
     assert "No training label is left" in html(finish(page))
-    assert "Old result" in html(page)
+    assert live(page, "verdict")[0]["age"] == "old"
 
 
 def test_the_notes_of_the_data_and_of_the_run_are_shown():
@@ -85,10 +87,10 @@ def test_the_notes_of_the_data_and_of_the_run_are_shown():
 def test_labels_can_be_kept_per_class_in_place_of_a_share():
     page = run_page(missing=0.5)
     page.button_group("hiding").set_value("labels_per_class")
-    finish(page).select_slider("option-labels_per_class").set_value(2)
+    move(finish(page), "option-labels_per_class", 2)
     result = shown(finish(page))
     assert set(result.tables["splits"]["known"]) == {2 * len(result.data.labels)}
-    assert "option-missing" not in [slider.key for slider in page.select_slider]
+    assert "option-missing" not in [slider["key"] for slider in live(page, "slider")]
     page.button_group("hiding").set_value("missing")
     chosen = shown(finish(page)).experiment
     assert chosen.missing and not chosen.labels_per_class
