@@ -6,7 +6,7 @@ from engine.catalogue import ENTRIES
 from engine.evaluation.experiment import PRESETS
 from pages.session import jobs, running
 from pages.session.state import fitting_methods, session, title_of
-from pages.views import claims, keep, results
+from pages.views import claims, drawn, keep, results
 from pages.widgets import controls, navigation, text
 
 PATIENCE = 0.4  # seconds. Waiting this long is quicker than drawing the old result again, and polling for the new one.
@@ -37,7 +37,7 @@ else:
         if job and job.status != "failed":
             first = "Tuning and testing…" if session().experiment.preset == "tuned" else "Learning and testing…"
             jobs.show(job, first if job.value is None else "Refining with more splits…")
-    view, old = running.view(job)
+    view, old = drawn.in_view(job)
     if listed := session().store.find_run(data.fingerprint, session().experiment):
         with status:
             keep.pin_button(listed)

@@ -9,9 +9,9 @@ from engine.evaluation.shuffling import SHUFFLES, shuffled_level
 from engine.reporting.charts.learning import feature_names, ranking_chart
 
 from ..session import jobs
-from ..session.drawn import Drawn
 from ..widgets import show, text
 from .cards import Click, open_feature, q_values
+from .drawn import Drawn
 from .keep import data_of
 from .stability import show_stability
 

@@ -10,6 +10,7 @@ from starlette.routing import Route
 from ..session import running
 from ..session.state import TABS, acting_for
 from ..widgets import live, slider
+from .drawn import in_view
 from .results import live_parts
 
 PATIENCE = 1.5  # seconds. Past it the redraw takes over, which has a progress bar and Cancel.
@@ -28,7 +29,7 @@ def _first_look(request: Request) -> Response:
         running.collect()
         if job := running.start(0):
             job.wait(PATIENCE)
-        view, old = running.view(job)
+        view, old = in_view(job)
         return JSONResponse(live_parts(view) if view and not old else None, headers=live.UNPACKED)
 
 

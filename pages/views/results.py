@@ -17,9 +17,9 @@ from engine.reporting.charts.scores import metrics_table, model_meanings, scores
 from engine.reporting.charts.style import Chart
 
 from ..session import address
-from ..session.drawn import Drawn
 from ..session.state import session
 from ..widgets import controls, live, show, text
+from .drawn import Drawn
 from .features import show_features
 from .keep import show_keep
 from .playground import real, replay

@@ -7,8 +7,8 @@ from engine.evaluation.judging.words import hides_entries, unit_of
 from engine.evaluation.metrics import METRICS
 from engine.evaluation.result import Result
 
-from ..session.drawn import Drawn
 from ..session.state import catalogue_key
+from .drawn import Drawn
 
 
 def verdict_part(view: Drawn, age: Literal["current", "old", "ahead"]) -> dict[str, Any]:

@@ -1,5 +1,7 @@
 """The Guide's two traps, computed while the user watches."""
 
+import re
+
 import streamlit as st
 
 from engine.comparison.traps import choosing_genes_first, sharing_proteins
@@ -7,7 +9,7 @@ from engine.methods.parameters import Parameter
 from engine.reporting.charts.traps import genes_chart, proteins_chart
 
 from ...session import address, jobs
-from ...session.state import fitting_methods, sample, session, title_of
+from ...session.state import fitting_methods, sample, title_of
 from ...widgets import show
 from ...widgets.slider import slider
 
@@ -22,11 +24,11 @@ def show_traps() -> None:
         _proteins()
 
 
-def _seed(name: str, label: str) -> int:
-    """A button, and how often it has been pressed."""
-    if st.button(label, icon=":material/shuffle:"):
-        session().choices[name] = session().choices.get(name, 0) + 1
-    return session().choices.get(name, 0)
+def _seed(word: str, label: str) -> int:
+    """A button, and how often it has been pressed, which the address holds as `word`."""
+    pressed = int(address.get(word)) if re.fullmatch("[0-9]{1,6}", address.get(word)) else 0
+    st.button(label, icon=":material/shuffle:", on_click=address.put, kwargs={word: pressed + 1})
+    return pressed
 
 
 def _genes() -> None:
@@ -55,7 +57,7 @@ def _proteins() -> None:
         "often it has seen each protein bind. That says nothing about new proteins. These pairs are simulated."
     )
     picture, data = st.container(), sample("simulated-pairs")
-    method, seed = fitting_methods(data)[0].key, _seed("pair_splits", "Split again")
+    method, seed = fitting_methods(data)[0].key, _seed("splits", "Split again")
     job = jobs.start("trap-proteins", seed, lambda _: sharing_proteins(data, method, seed))
     with picture:
         jobs.show(job, "Testing both ways…")
