@@ -102,6 +102,7 @@ def settle(page):
         """() => {
             const calm = document.querySelector('[data-test-script-state="notRunning"] .stElementContainer')
                 && !document.querySelector('[class*="st-key-job-"], [data-stale="true"], [data-testid="stSkeleton"]')
+                && !document.querySelector('[data-testid="stBidiComponentRegular"]:not(:has([class^="hl-"]))')
                 && [...document.querySelectorAll(".hl-plot")].every(plot => plot.data || !plot.clientWidth);
             window.calmSince = calm ? window.calmSince || performance.now() : 0;
             return calm && performance.now() - window.calmSince > 400 && !(window.calmSince = 0);

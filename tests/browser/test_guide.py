@@ -12,9 +12,7 @@ from .test_predict_page import saved
 expect = pytest.importorskip("playwright.sync_api").expect
 pytestmark = pytest.mark.browser
 
-CONTROLS = ", ".join(
-    f'[data-testid="st{kind}"]' for kind in ("Selectbox", "Slider", "ButtonGroup", "Checkbox", "Button")
-)
+CONTROLS = ".stSelectbox, .hl-slider, .stButtonGroup, .stCheckbox, .stButton"
 
 
 def test_next_walks_through_the_talk(page):
@@ -66,6 +64,10 @@ def test_the_guide_suggests_and_shows_both_traps(page):
     before = caption.inner_text()
     page.get_by_role("button", name="Shuffle again").click()
     expect(caption).not_to_have_text(before)
+    settle(page)
+    shuffled = caption.inner_text()
+    page.reload()
+    expect(caption).to_have_text(shuffled)
 
 
 def test_three_actions_take_a_file_to_a_table_of_answers(page, tmp_path):
