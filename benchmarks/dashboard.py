@@ -38,6 +38,7 @@ EXAMPLES = {
     "consensus": ("golub", 0.8),
 }
 AIMS = {"new": 1 / 2, "back": 1 / 3}  # of the release's median
+REST = 600  # milliseconds. With `settle` it is the second that the release's benchmark gave it to work ahead.
 MOVES, STAGES = 200, 8
 LEVEL = 0.05  # the most that memory may grow over the last quarter of the moves
 
@@ -156,6 +157,7 @@ def time_sliders(page: Any, wanted: list[tuple[str, int]], move: Callable[..., i
     """Make the moves, and then take the last two back."""
     laps, made = Laps(), []
     for label, stops in wanted:
+        page.wait_for_timeout(REST)
         before = page.evaluate(IN_VIEW)
         with stopwatch(page, new_result, laps.new):
             made.append((label, move(page, label, stops), before))

@@ -37,7 +37,7 @@ else:
         if job and job.status != "failed":
             first = "Tuning and testing…" if session().experiment.preset == "tuned" else "Learning and testing…"
             jobs.show(job, first if job.value is None else "Refining with more splits…")
-    view, old = drawn.in_view(job)
+    view, old = drawn.in_view()
     if listed := session().store.find_run(data.fingerprint, session().experiment):
         with status:
             keep.pin_button(listed)

@@ -12,6 +12,7 @@ from ..cache import cached, digest
 from .distances import blocks, decay, distances_to, median_squared_distance, rbf, rbf_sums, sample_of, squared_distances
 
 TILE = 512  # instances on each side of the set kernel's tiles, which then stay in the processor's cache
+TOGETHER = 100  # instances of small bags whose norms are found at once, since a step costs more than its pairs
 EXACT_INSTANCES, LARGE_BAG = 10_000, 10  # past both, in all and per bag, the set kernel goes through landmarks
 LANDMARKS = 512
 POPULATION = 100  # instances per bag, from which a bag is a sample of a population, as a patient's cells are
@@ -228,10 +229,10 @@ def _tiles(bags: Bags) -> Iterator[tuple[slice, slice, sparse.csr_array]]:
 @cached
 def _norms(bags: Bags, gamma: float) -> np.ndarray:
     """√k(B,B) for each bag."""
-    sums, owners = np.zeros(len(bags)), bags.owner
-    for rows, touched, _ in _tiles(bags):  # many small bags at once, since each step costs more than a small bag
-        columns = slice(*np.searchsorted(owners, [touched.start, touched.stop]))
-        member_of = owners[columns, None] == np.arange(touched.start, touched.stop)
-        by_bag = rbf_sums(bags.instances[rows], bags.instances[columns], member_of.astype(float), (gamma,))
-        sums[touched] += np.sum(by_bag, axis=0, where=owners[rows, None] == np.arange(touched.start, touched.stop))
-    return np.sqrt(sums).astype(np.float32)
+    sums, several = np.ones(len(bags), np.float32), np.flatnonzero(bags.sizes > 1)
+    runs = np.cumsum(bags.sizes[several]) // TOGETHER
+    for run in np.unique(runs):
+        some = bags[chosen := several[runs == run]]
+        member_of = np.eye(len(some))[some.owner]
+        sums[chosen] = (rbf_sums(some.instances, some.instances, member_of, (gamma,)) * member_of).sum(axis=0)
+    return np.sqrt(sums)

@@ -159,7 +159,7 @@ def labels_saved(sweep: Sweep, metric: str) -> str:
     name = results[0].models["method"]
     ahead = [place for place, result in enumerate(results) if _clearly_ahead(result, metric)]
     if not ahead:
-        return f"No saving of labels shows: {name} is nowhere clearly ahead of the best plain baseline."
+        return f"No sign that {name} needs fewer labels: it is nowhere clearly ahead of the best plain baseline."
     start, *more = results[ahead[0] :]
     score, (few, unit) = mean_of(start, "method", metric), _amount(sweep, start)
     opening = f"With {_labels(start)}, {name} reaches {score:.3f} in {metric_words(metric)}."

@@ -36,7 +36,6 @@ POLL_SECONDS = 0.3
 PAUSE_SECONDS = 0.5  # the longest that a job holds still while its first result is drawn
 PAINT_SECONDS = 0.12  # and then, while it is sent and painted, often on the same cores
 REDRAW_SECONDS = 1.5  # drawing takes time from the work, so later partial results wait this long
-_starting = threading.Lock()
 
 
 @dataclass(eq=False)
@@ -63,6 +62,7 @@ class Job:
         """Stop at the next step. What was published stays in `value`."""
         if self.status == "running":
             self.status = status
+            self._drawn.set()  # or it would hold its thread for a drawing that never comes
 
     def _hear(self, share: float) -> None:
         if self.status != "running":
@@ -74,9 +74,9 @@ class Job:
         if first:
             self._drawn.clear()
         self._news.set()
-        if first:  # Python runs one thread at a time, so going on now would slow the drawing severalfold
+        if first and self.status == "running":  # one thread runs at a time, so going on would slow the drawing
             self._drawn.wait(PAUSE_SECONDS)
-            time.sleep(PAINT_SECONDS)
+            time.sleep(PAINT_SECONDS if self.status == "running" else 0)
 
     def _perform(self, work: Work) -> None:
         try:
@@ -121,13 +121,12 @@ def start(slot: str, key: Any, work: Work, patience: float = 0.1) -> Job:
     Another key cancels the slot's job and starts `work(publish)`. A first result that comes within
     `patience` seconds is waited for, which saves a redraw.
     """
-    with _starting:  # a redraw and a slider's request may come at once
-        if (job := current(slot)) and job.key == key:
-            return job
+    job = current(slot)
+    if job is None or job.key != key:
         forget(slot)
         job = _jobs()[slot] = Job(slot, key)
         _pool().submit(job._perform, work)
-    job.wait(patience)
+        job.wait(patience)
     return job
 
 
@@ -174,7 +173,8 @@ def _watch(job: Job, label: str, drawn: float, empty: bool) -> None:
     age = time.monotonic() - drawn
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"job-{job.slot}"):
         st.progress(min(max(job.share, 0.0), 1.0), label)
-        st.button("Cancel", key=f"cancel-{job.slot}", on_click=job.cancel)
+        # A slider may have put another job in its place since this was drawn.
+        st.button("Cancel", key=f"cancel-{job.slot}", on_click=lambda: (current(job.slot) or job).cancel())
     # Only a later poll may redraw: doing so at once would cut short the page that is being drawn.
     # A job gives way to another while a slider is held, and the slider's release redraws the page.
     if age > POLL_SECONDS / 2 and job.status != "replaced":

@@ -13,24 +13,26 @@ from ..widgets import live, slider
 from .drawn import in_view
 from .results import live_parts
 
-PATIENCE = 1.5  # seconds. Past it the redraw takes over, which has a progress bar and Cancel.
+PATIENCE = 1.5  # seconds. Past it a held slider asks again, and otherwise the redraw shows progress and Cancel.
 
 
 def _first_look(request: Request) -> Response:
-    """Where it gives nothing, the redraw will say why."""
+    """Where it gives no parts, the redraw will say why."""
     tab, asked = TABS.get(request.headers.get("Halflabel-Tab", "")), request.query_params
     if tab is None or tab.page != "run" or not tab.opened:
-        return JSONResponse(None)
+        return JSONResponse({})
     with acting_for(tab):
         try:
             slider.move(asked["slider"], asked["word"], int(asked["serial"]))
         except (KeyError, ValueError):
-            return JSONResponse(None, 400)
+            return JSONResponse({}, 400)
         running.collect()
         if job := running.start(0):
             job.wait(PATIENCE)
-        view, old = in_view(job)
-        return JSONResponse(live_parts(view) if view and not old else None, headers=live.UNPACKED)
+        view, old = in_view()
+        if view and not old:
+            return JSONResponse({"parts": live_parts(view)}, headers=live.UNPACKED)
+        return JSONResponse({"working": bool(job and job.status == "running")})
 
 
 ROUTE = Route("/{base:path}first-look", _first_look, methods=["POST"])

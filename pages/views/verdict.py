@@ -15,17 +15,20 @@ def verdict_part(view: Drawn, age: Literal["current", "old", "ahead"]) -> dict[s
     """What verdict.js draws, as plain text."""
     result, verdict = view.result, view.verdict
     metric, entry = METRICS[result.main_metric], ENTRIES.get(catalogue_key(result.data) or "")
+    splits = f"{len(result.tables['splits'])} of {result.n_splits} splits"
+    lowered = verdict.headline[0].lower() + verdict.headline[1:]
     return {
         "part": "verdict",
         "stamp": view.stamp,
         "age": age,
         "about": f"{entry.question if entry else ''} {_sizes(result)}".strip(),
-        "badge": "" if result.complete else f"First look: {len(result.tables['splits'])} of {result.n_splits} splits",
+        "badge": "" if result.complete else f"First look, which may change: {splits}",
         "metric": metric.name,
         "meaning": metric.meaning,
         "score": f"{result.per_split('method').mean():.3f}",
-        "tone": verdict.tone,
-        "headline": verdict.headline,
+        # Further splits can still turn it round, so a first look claims nothing.
+        "tone": verdict.tone if result.complete else "mixed",
+        "headline": verdict.headline if result.complete else f"So far, {lowered}",
         "sentence": f"{verdict.sentence} {verdict.caution}",
     }
 

@@ -47,7 +47,7 @@ def control(parameter: Parameter, value: Value, on_change: Callable[[Value], Non
     """The slider, list or number box that suits `parameter`, with its tooltip. `note` follows the label."""
     has_ends_only = len(parameter.options) == 2 and parameter.whole
     if parameter.stops and not has_ends_only:
-        slider(parameter, value, on_change, key, note)
+        slider(parameter, value, on_change, key, note, followed=True)
         return
     label = f"{parameter.label} :gray[· {note}]" if note else parameter.label
     default = {"value": value} if parameter.stops else {"index": parameter.options.index(value)}
@@ -76,7 +76,8 @@ def preset_picker() -> None:
     lit = None if chosen.settings and chosen.preset != "tuned" else chosen.preset
 
     def use(preset: str | None) -> None:
-        session().use_experiment(dataclasses.replace(chosen, preset=preset or chosen.preset, settings={}))
+        now = session().experiment  # a slider may have moved since this was drawn
+        session().use_experiment(dataclasses.replace(now, preset=preset or now.preset, settings={}))
 
     st.segmented_control(
         "Settings",
@@ -99,7 +100,9 @@ def hiding_picker() -> None:
 
     def switch(way: str) -> None:
         start = FIRST_PER_CLASS if way == "labels_per_class" else session().method.guide.missing or FIRST_SHARE
-        session().change({way: start})
+        left = session().choices.setdefault("hiding", {}).setdefault(session().key, {})  # where each way was left
+        left[parameter.name] = getattr(session().experiment, parameter.name)
+        session().change({way: left.get(way) or start})
 
     parameter = _per_class() if session().experiment.labels_per_class else OPTIONS["missing"]
     value = getattr(session().experiment, parameter.name)

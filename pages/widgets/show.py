@@ -87,7 +87,7 @@ def chart(
     on_click: Listener | None = None,
     about: str = "",
     on_select: Listener | None = None,
-    stamp: float = 0,
+    stamp: int = 0,
 ) -> None:
     """Title, `figure` and caption. In a browser test it is `.st-key-chart-KEY`, with `key` or else the chart's own."""
     key = key or chart.key
@@ -97,7 +97,7 @@ def chart(
         text.caption(chart.caption)
 
 
-def figure_data(chart: Chart, about: str, stamp: float = 0) -> dict[str, Any]:
+def figure_data(chart: Chart, about: str, stamp: int = 0) -> dict[str, Any]:
     """What chart.js draws. With a `stamp` it is one of the parts that follow a slider: see parts.js."""
     about = about or _data_title()
     name = _slug(chart.title) if about.endswith(".") else _slug(about, chart.key)  # a sentence makes no name

@@ -1,7 +1,7 @@
 """The slider. Streamlit's own redraws the page when it is let go; ours lets a result follow the thumb."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from engine.methods.parameters import Parameter, Value
@@ -12,8 +12,8 @@ from . import live
 
 @dataclass
 class _Listening:
-    parameter: Parameter
     on_change: Callable[[Any], None]
+    values: dict[str, Value] = field(default_factory=dict)  # by word, all that it has offered
     serial: int = 0  # the browser counts a slider's moves; this is the last that was heard
 
 
@@ -22,10 +22,14 @@ def _sliders() -> dict[str, _Listening]:
     return sliders
 
 
+def _options(parameter: Parameter, value: Value) -> list[Value]:
+    """A link or a run file may hold a value between two stops."""
+    return [*parameter.words, *sorted({*parameter.stops, *([] if isinstance(value, str) else [value])})]
+
+
 def described(parameter: Parameter, value: Value) -> dict[str, Any]:
     """What range.js draws. Each option is the word that a move sends, and how it is shown."""
-    # A link or a run file may hold a value between two stops.
-    options = [*parameter.words, *sorted({*parameter.stops, *([] if isinstance(value, str) else [value])})]
+    options = _options(parameter, value)
     return {
         "label": parameter.label,
         "help": parameter.help,
@@ -34,11 +38,23 @@ def described(parameter: Parameter, value: Value) -> dict[str, Any]:
     }
 
 
-def slider(parameter: Parameter, value: Value, on_change: Callable[[Any], None], key: str, note: str = "") -> None:
-    """It shows `value`, and hands the user's moves to `on_change`. `note` follows the label."""
-    heard = _sliders().setdefault(key, _Listening(parameter, on_change))
-    heard.parameter, heard.on_change = parameter, on_change
-    data = {**described(parameter, value), "note": note, "key": key, "tab": session().tab, "serial": heard.serial}
+def slider(
+    parameter: Parameter,
+    value: Value,
+    on_change: Callable[[Any], None],
+    key: str,
+    note: str = "",
+    followed: bool = False,
+) -> None:
+    """It shows `value`, and hands the user's moves to `on_change`. `note` follows the label.
+
+    A slider that sets the experiment is `followed`: by the Run page's result, while it is held.
+    """
+    heard = _sliders().setdefault(key, _Listening(on_change))
+    heard.on_change = on_change
+    heard.values |= {str(option): option for option in _options(parameter, value)}
+    data = {"note": note, "followed": followed, "key": key, "tab": session().tab, "serial": heard.serial}
+    data |= described(parameter, value)
     live.mount(f"slider-{key}", data, "slider", move=lambda sent: move(key, sent["word"], sent["serial"]))
 
 
@@ -47,4 +63,5 @@ def move(key: str, word: str, serial: int) -> None:
     with session().store.lock:
         if (heard := _sliders().get(key)) and serial > heard.serial:
             heard.serial = serial
-            heard.on_change(heard.parameter.check(word))
+            if word in heard.values:
+                heard.on_change(heard.values[word])

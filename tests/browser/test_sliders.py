@@ -1,6 +1,7 @@
 """Sliders, and the result that follows them ahead of Streamlit's redraw."""
 
 import re
+import time
 
 import pytest
 
@@ -8,7 +9,7 @@ from engine import Experiment, load, run, verdict
 from engine.evaluation.experiment import OPTIONS
 from engine.reporting.charts.figures import figures_for
 
-from .driving import drag, drawn, hold, settle, slider
+from .driving import PATIENCE, drag, drawn, free_port, hold, new_context, serving, settle, slider
 from .test_run import QUICK, expect_result
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -83,18 +84,59 @@ def test_the_old_result_stays_in_view_and_is_marked_until_the_new_one_is_there(p
     start(page)
     waiting, panel = [], drawn(page, "scores").locator("xpath=ancestor::*[@role='tabpanel']")
     page.route(ROUTE, lambda request: waiting.append(request))
-    drag(page, HIDDEN, -1)
+    hold(page, HIDDEN, -1)
     expect(page.locator(".hl-verdict mark")).to_contain_text("Old result")
     expect(page.locator(".hl-verdict")).to_contain_text(verdict(run(load("wdbc"), hiding(0.9))).sentence)
     expect(panel).to_have_css("opacity", "0.45")
+    expect(page.locator(".st-key-pin")).to_have_css("pointer-events", "none")
     waiting.pop().continue_()
     expect_verdict_and_figures(page, hiding(0.85))
+    page.mouse.up()
+    expect(page.locator(".st-key-result")).to_have_attribute("data-age", "current")
     expect(panel).to_have_css("opacity", "1")
 
 
-def test_a_move_counts_where_its_request_gets_no_answer(page):
+def test_a_slow_answer_does_not_hold_up_the_page_nor_leave_it_dimmed(page):
     start(page)
-    page.route(ROUTE, lambda request: request.fulfill(body="<p>Please log in again.</p>"))
+    waiting = []
+    page.route(ROUTE, lambda request: waiting.append(request))
+    drag(page, HIDDEN, -1)
+    expect(page).to_have_url(re.compile(r"missing=0\.85"))
+    expect_verdict_and_figures(page, hiding(0.85))
+    settle(page)
+    stamp = page.locator(".hl-verdict").get_attribute("data-stamp")
+    waiting.pop().continue_()
+    expect(page.locator(".hl-verdict")).not_to_have_attribute("data-stamp", stamp)
+    expect(page.locator(".st-key-result")).to_have_attribute("data-age", "current")
+
+
+def test_a_finger_moves_a_slider_sideways_but_scrolls_past_it(open_page):
+    page = open_page(has_touch=True, viewport={"width": 1280, "height": 400})
+    start(page)
+    screen = page.context.new_cdp_session(page)
+
+    def swipe(right, down):
+        box = slider(page, HIDDEN).bounding_box()
+        x, y = box["x"] + box["width"] / 4, box["y"] + box["height"] / 2
+        for step in range(9):
+            point, kind = {"x": x + right * step / 8, "y": y + down * step / 8}, "touchMove" if step else "touchStart"
+            screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+        screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        settle(page)
+
+    swipe(0, -60)
+    expect(page.locator(".st-key-result")).to_have_attribute("data-age", "current")
+    expect(slider(page, HIDDEN)).to_have_attribute("aria-valuetext", "90%")
+    assert "missing=0.9&" in page.url
+    swipe(-100, 0)
+    expect(slider(page, HIDDEN)).to_have_attribute("aria-valuetext", "0%")
+    expect_verdict_and_figures(page, hiding(0))
+
+
+@pytest.mark.parametrize("body", ["<p>Please log in again.</p>", '{"error": "log in"}', "null"])
+def test_a_move_counts_where_its_request_gets_no_answer(page, body):
+    start(page)
+    page.route(ROUTE, lambda request: request.fulfill(body=body))
     drag(page, HIDDEN, -1)
     expect_verdict_and_figures(page, hiding(0.85))
 
@@ -110,7 +152,9 @@ def test_a_redraw_that_arrives_late_undoes_no_move(open_page):
     start(page)
     holding[0] = True
     drag(page, HIDDEN, -1)
-    while not any(b"missing=0.85" in message for message in held) or not any(b"Who is comp" in m for m in held):
+    deadline = time.monotonic() + PATIENCE / 1000
+    while not all(any(part in message for message in held) for part in (b"missing=0.85", b"Who is compared")):
+        assert time.monotonic() < deadline
         page.wait_for_timeout(50)
     hold(page, HIDDEN, -1)
     expect_verdict_and_figures(page, hiding(0.8))
@@ -141,3 +185,27 @@ def test_the_slider_of_a_fragment_works(page):
     settle(page)
     slider(page, "Length of the top list").press("Home")
     expect(page).to_have_url(re.compile("top=1$"))
+    settle(page)
+    expect(page.locator(".st-key-result")).to_have_attribute("data-age", "current")
+
+
+def test_a_held_slider_asks_again_for_a_slow_result(page):
+    start(page)
+    page.route(ROUTE, lambda request: request.fulfill(json={"working": True}), times=2)
+    hold(page, HIDDEN, -1)
+    expect_verdict_and_figures(page, hiding(0.85))
+    page.mouse.up()
+
+
+def test_the_first_move_after_a_restart_counts(browser, tmp_path):
+    port = free_port()
+    with new_context(browser, f"http://127.0.0.1:{port}") as context:
+        page = context.new_page()
+        with serving(tmp_path / "before.txt", port=port):
+            start(page)
+        expect(page.locator(".hl-slider").first).to_have_css("pointer-events", "none")
+        with serving(tmp_path / "after.txt", port=port):
+            expect(page.locator(".hl-slider").first).to_have_css("pointer-events", "auto")
+            slider(page, HIDDEN).press("ArrowLeft")
+            expect_verdict_and_figures(page, hiding(0.85))
+            expect(page).to_have_url(re.compile(r"missing=0\.85"))

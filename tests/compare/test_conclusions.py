@@ -169,7 +169,7 @@ def test_a_saving_is_not_made_up(clear):
     never = labels_saved(by_labels_per_class(clear, {3: (0.9, 0.6), 10: (0.9, 0.7)}), "balanced_accuracy")
     assert "saves over 14 labelled samples" in never
     level = labels_saved(by_labels_per_class(clear, {3: (0.7, 0.7), 10: (0.7, 0.8)}), "balanced_accuracy")
-    assert level.startswith("No saving of labels shows")
+    assert level.startswith("No sign that")
 
 
 def test_all_labels_come_after_the_highest_count(clear):

@@ -93,4 +93,4 @@ def test_labels_can_be_kept_per_class_in_place_of_a_share():
     assert "option-missing" not in [slider["key"] for slider in live(page, "slider")]
     page.button_group("hiding").set_value("missing")
     chosen = shown(finish(page)).experiment
-    assert chosen.missing and not chosen.labels_per_class
+    assert chosen.missing == 0.5 and not chosen.labels_per_class

@@ -31,7 +31,7 @@ class Difference:
     def __str__(self) -> str:
         if self.finding == "identical":
             return "the same score in every split"
-        return f"{self.mean:+.3f}, 95% interval {self.low:+.3f} to {self.high:+.3f}".replace("-", "−")
+        return f"{self.mean:+z.3f}, 95% interval {self.low:+.3f} to {self.high:+.3f}".replace("-", "−")
 
 
 @dataclass(frozen=True)

@@ -69,7 +69,7 @@ def curve_chart(result: Result) -> Chart:
             {**band, "visible": len(splits) > 1},  # it keeps its place, so that the line can glide
             line(steps, mean, line=style.line, **own),
         ]
-        caption = "The test score at each step. The band is one standard deviation over the splits."
+        caption = "The test score at each step. With several splits, a band shows one standard deviation."
     else:  # a mean over ever fewer splits would rise or fall with which ones are left
         thin = {**style.line, "width": 1.2}
         traces = [

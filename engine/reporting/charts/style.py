@@ -69,7 +69,7 @@ class Chart:
 
     @cached_property
     def json(self) -> str:
-        """The figure as plotly.js reads it. It is written once, so change the figure before it is shown."""
+        """The figure as plotly.js reads it. It is written once, from `drawing`."""
         return to_json_plotly(self.drawing) if isinstance(self.drawing, dict) else self.drawing.to_json(validate=False)
 
 

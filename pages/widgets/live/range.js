@@ -3,7 +3,7 @@ import { html } from "./dom.js";
 
 /** `onmove` gets the word of each stop that the thumb reaches. */
 export function range(onmove) {
-  let options = [];
+  let options = [], taken;
   const [name, value] = [html("span"), html("b")];
   const say = () => {
     value.textContent = options[input.value][1];
@@ -13,7 +13,13 @@ export function range(onmove) {
     say();
     onmove(options[input.value][0]);
   };
-  const input = html("input", { type: "range", oninput });
+  // A finger that lands on the track moves the thumb, even if it turns out to be scrolling the page.
+  const onpointercancel = () => {
+    if (input.value === taken) return;
+    input.value = taken;
+    oninput();
+  };
+  const input = html("input", { type: "range", oninput, onpointerdown: () => (taken = input.value), onpointercancel });
   const show = (described) => {
     options = described.options;
     name.replaceChildren(described.label, described.note ? html("i", {}, ` · ${described.note}`) : "");

@@ -5,6 +5,8 @@ import * as parts from "./parts.js";
 import { range } from "./range.js";
 
 const AT_ONCE = 200; // milliseconds. A result that takes longer has the old one marked meanwhile.
+const PATIENCE = 400; // the longest that Streamlit waits to hear of a release
+const TIMEOUT = 5000; // well past the server's own
 const mounted = new WeakMap();
 
 class Slider {
@@ -12,7 +14,7 @@ class Slider {
     Object.assign(this, { serial: 0, range: range((word) => this.move(word)) });
     const { heading, input } = this.range;
     this.help = html("span", { role: "tooltip" });
-    heading.append(html("span", { class: "hl-help", tabindex: 0, role: "img", "aria-label": "Help" }, "?", this.help));
+    heading.append(html("span", { class: "hl-help", tabindex: 0, role: "img" }, "?", this.help));
     parent.append(html("div", { class: "hl-slider" }, heading, input));
     input.onkeydown = () => (this.keyIsDown = true);
     input.onchange = () => this.keyIsDown || this.release(); // each repeat of a held key is a change
@@ -21,12 +23,17 @@ class Slider {
   }
 
   update({ data, setStateValue }) {
-    const behind = data.tab === this.data?.tab && data.serial < this.serial;
+    const before = this.data;
     Object.assign(this, { data, setStateValue });
-    if (behind || this.held) return; // the user has moved on
+    if (this.held) return;
+    if (data.tab !== before?.tab) {
+      // A server that was started again has not heard the last move.
+      if (before?.serial < this.serial) return this.tell(++this.serial);
+    } else if (data.serial < this.serial) return; // the user has moved on
     this.serial = data.serial;
     this.range.show(data);
     this.help.textContent = data.help;
+    this.help.parentElement.ariaLabel = `Help for ${data.label}`;
   }
 
   move(word) {
@@ -38,35 +45,46 @@ class Slider {
     this.keyIsDown = false;
     if (!this.held) return;
     this.held = false;
-    const { word, serial } = this;
+    const { serial } = this;
     if (this.asked !== serial) this.ask();
+    // A slow result must not hold up the address, the progress bar and Cancel. It then needs a redraw after it too.
+    const tell = (early) => serial === this.serial && this.tell(serial, early);
+    const timer = setTimeout(tell, PATIENCE, true);
     await this.asking;
-    if (serial === this.serial) this.setStateValue("move", { value: { word, serial } }); // a trigger can get lost
+    clearTimeout(timer);
+    tell(false);
+  }
+
+  // As a state, which goes with every redraw. A trigger is lost if its redraw is cut short.
+  tell(serial, early) {
+    this.setStateValue("move", { value: { word: this.word, serial, early } });
   }
 
   ask() {
-    if (!parts.has("verdict")) return;
+    if (!this.data.followed || !parts.has("verdict")) return;
     const serial = (this.asked = this.serial);
-    this.asking = this.fetchAndPaint(serial).finally(() => {
-      if (this.asked !== serial) return;
-      this.asking = null;
-      if (this.serial !== serial) this.ask();
-    });
-  }
-
-  async fetchAndPaint(serial) {
-    const query = new URLSearchParams({ slider: this.data.key, word: this.word, serial });
-    const request = { method: "POST", headers: { "Halflabel-Tab": this.data.tab } };
     const markOld = () => this.asked === serial && parts.change({ part: "verdict", age: "old" });
     const timer = setTimeout(markOld, AT_ONCE);
-    const answer = await fetch(new URL(`first-look?${query}`, document.baseURI), request)
-      .then((response) => response.json())
-      .catch(() => null); // Streamlit's redraw does without it
+    this.asking = this.fetchAndPaint(serial, timer)
+      .catch(() => "nothing") // Streamlit's redraw does without it
+      .then((outcome) => {
+        clearTimeout(timer);
+        if (outcome !== "painted") markOld();
+        if (this.asked !== serial) return;
+        this.asking = null;
+        if (this.serial !== serial || (this.held && outcome === "working")) this.ask();
+      });
+  }
+
+  async fetchAndPaint(serial, timer) {
+    const query = new URLSearchParams({ slider: this.data.key, word: this.word, serial });
+    const request = { method: "POST", headers: { "Halflabel-Tab": this.data.tab }, signal: AbortSignal.timeout(TIMEOUT) };
+    const answer = await (await fetch(new URL(`first-look?${query}`, document.baseURI), request)).json();
+    if (!answer.parts || this.asked !== serial) return answer.working ? "working" : "nothing";
     clearTimeout(timer);
-    if (!answer) return markOld();
-    if (this.asked !== serial) return;
-    await Promise.all(answer.map(parts.change));
+    await Promise.all(answer.parts.map(parts.change));
     await painted();
+    return "painted";
   }
 }
 
