@@ -209,3 +209,19 @@ def test_the_first_move_after_a_restart_counts(browser, tmp_path):
             slider(page, HIDDEN).press("ArrowLeft")
             expect_verdict_and_figures(page, hiding(0.85))
             expect(page).to_have_url(re.compile(r"missing=0\.85"))
+
+
+def test_marks_that_were_moved_alone_stand_where_a_fresh_drawing_has_them(page):
+    def marks():
+        settle(page)
+        return page.locator(".st-key-chart-scores .trace :is(path, text)").evaluate_all(
+            "all => all.map(m => [m.textContent, ...['d', 'transform', 'x', 'y'].map(name => m.getAttribute(name))])"
+        )
+
+    page.goto(f"/run?data=wdbc&method={QUICK.key}&missing=0.9&repeats=3")
+    first = marks()
+    drag(page, HIDDEN, 2)
+    expect(page).to_have_url(re.compile(r"missing=0\.98"))
+    moved = marks()
+    page.reload()
+    assert first != moved == marks()

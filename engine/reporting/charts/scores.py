@@ -114,6 +114,7 @@ def scores_chart(result: Result, measure: str | None = None) -> Chart:
         yaxis={**named_axis(names), "ticktext": names, "range": [len(models) - 0.5, -0.5], "fixedrange": True},
         showlegend=False,
         margin={**ROOMY, "l": 150, "r": 66},
+        meta={"fixed": True},  # the dashboard may then move the marks alone
     )
     caption = f"{metric.meaning} Each dot is one test on labels that the models never saw."
     return Chart("scores", "How well does it predict?", drawn, numbers, caption)

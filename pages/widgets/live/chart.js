@@ -5,6 +5,7 @@ import { saveMenu } from "./menu.js";
 import { following } from "./parts.js";
 import { fitted } from "./upright.js";
 
+const MARKS_ONLY = { mode: "immediate", transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
 const views = new WeakMap();
 
 const plotlyLoaded = new Promise((resolve, reject) => {
@@ -61,12 +62,14 @@ async function draw(view) {
   if (!width || Object.keys(wanted).every((name) => wanted[name] === drawn?.[name])) return;
   const figure = fitted(JSON.parse(wanted.json), width);
   const { layout } = figure;
+  const frame = layout.meta?.fixed && JSON.stringify(layout);
   view.frame.style.setProperty("--height", `${layout.height ?? data.height}px`);
   // While the figure is of the same thing, it keeps the user's zoom, lasso, brushes and hidden lines.
   const [x, y] = [layout.xaxis, layout.yaxis].map((axis) => [axis?.title?.text, layout.meta?.upright && axis.range]);
   const subject = JSON.stringify([data.about, data.title, x, y]);
   if (subject !== drawn?.subject) view.zoom = {};
-  const glide = subject === drawn?.subject && width === drawn.width ? glideFrom(plot) : null;
+  const alike = subject === drawn?.subject && width === drawn.width;
+  const glide = alike ? glideFrom(plot) : null;
   // Plotly's own way to keep a zoom loses the range when an axis changes between a given and an automatic one.
   const uirevision = ++view.drawings;
   for (const axis of ["xaxis", "yaxis", ...Object.keys(layout).filter((name) => /^[xy]axis/.test(name))]) {
@@ -77,10 +80,12 @@ async function draw(view) {
     if (trace.type === "scatter") trace.line = { simplify: false, ...trace.line };
   }
   figure.layout = { uirevision: subject, ...layout, width };
-  await window.Plotly.react(plot, { ...figure, config: (view.config ??= configuration(view)) });
+  // A figure with `fixed` axes, of which only the marks change, takes half the time this way.
+  if (alike && frame && frame === drawn.frame) await window.Plotly.animate(plot, { data: figure.data }, MARKS_ONLY);
+  else await window.Plotly.react(plot, { ...figure, config: (view.config ??= configuration(view)) });
   glide?.();
   if (!drawn) listen(view);
-  view.drawn = { ...wanted, subject };
+  view.drawn = { ...wanted, subject, frame };
 }
 
 function zoomOut(view) {
