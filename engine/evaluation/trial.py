@@ -212,7 +212,9 @@ def _completed(trial: Trial, fitted: Fitted) -> tuple[np.ndarray, np.ndarray]:
     unlabelled = np.flatnonzero(np.isnan(trial.Y).all(axis=1))
     spare = np.delete(unlabelled, sample_of(len(unlabelled), MOST_COMPLETED))
     train, Y = np.delete(trial.train, spare), np.delete(trial.Y, spare, axis=0)
-    return train, np.where(np.isnan(Y), decide(fitted.scores(train), trial.features.multilabel), Y)
+    rows = np.isnan(Y).any(axis=1)
+    Y[rows] = np.where(np.isnan(Y[rows]), decide(fitted.scores(train[rows]), trial.features.multilabel), Y[rows])
+    return train, Y
 
 
 def _evenly_by_label(Y: np.ndarray, multilabel: bool) -> np.ndarray:

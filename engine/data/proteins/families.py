@@ -31,7 +31,7 @@ def protein_names(dataset: Dataset) -> np.ndarray:
 def sequences_of(dataset: Dataset) -> dict[str, str]:
     """Those that its samples use."""
     known = dataset.proteins.sequences if dataset.proteins else {}
-    return {name: known[name] for name in protein_names(dataset).ravel().tolist() if name in known}
+    return {name: known[name] for name in pd.unique(protein_names(dataset).ravel()).tolist() if name in known}
 
 
 def family_numbers(dataset: Dataset) -> np.ndarray:
@@ -39,8 +39,9 @@ def family_numbers(dataset: Dataset) -> np.ndarray:
     assert dataset.proteins
     sequences, names = sequences_of(dataset), protein_names(dataset)
     family = dict(zip(sequences, homology.families(list(sequences.values()), dataset.proteins.identity), strict=True))
-    keys = np.array([family.get(name, name) for name in names.ravel().tolist()], dtype=object)
-    return pd.factorize(keys)[0].reshape(names.shape)
+    places, distinct = pd.factorize(names.ravel())
+    keys = np.array([family.get(name, name) for name in distinct.tolist()], dtype=object)
+    return pd.factorize(keys)[0][places].reshape(names.shape)
 
 
 def single_families(dataset: Dataset) -> np.ndarray | None:
