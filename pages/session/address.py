@@ -53,11 +53,18 @@ def words() -> dict[str, str]:
 
 def read(page: str) -> None:
     """Call it first in every redraw."""
-    tab, returned = session(), private.came_by_back_or_forward()
+    tab, asked = session(), dict(st.query_params)
     arrived, tab.page = not tab.page, page
     tab.choices["script-has-run"] = not arrived
-    if arrived or returned:
-        follow(dict(st.query_params), page)
+    if arrived or private.came_by_back_or_forward():
+        tab.choices["link"] = (asked, page)  # kept until it has been followed, since a click can cut this redraw short
+    if link := tab.choices.get("link"):
+        try:
+            follow(*link)
+        except Exception:  # Streamlit's own stop is no Exception, and a link that fails must not fail every page
+            tab.choices.pop("link", None)
+            raise
+        tab.choices.pop("link", None)
         tab.choices.pop("address", None)
     elif tab.key and not tab.opened:  # it had to make room while the tab was cut off
         follow(words(), page)

@@ -72,6 +72,18 @@ def test_a_link_cannot_set_a_role_that_would_read_or_fetch_anything(open_link):
     assert "There is no data set" in open_link(data="wdbc,model:somewhere")
 
 
+@pytest.mark.parametrize(("stop", "seed"), [(KeyboardInterrupt, 7), (ValueError, 0)], ids=["cut short", "failed"])
+def test_a_link_is_followed_again_only_if_its_redraw_was_cut_short(open_link, monkeypatch, stop, seed):
+    def stopped(key):
+        raise stop
+
+    with monkeypatch.context() as patch, pytest.raises(stop):
+        patch.setattr(address, "sample", stopped)
+        open_link(data="wdbc", seed="7")
+    address.read("run")
+    assert session().experiment.seed == seed
+
+
 def test_the_playground_has_every_word_to_itself_and_opens_no_data(monkeypatch):
     monkeypatch.setattr(st, "query_params", {"method": "x", "data": "y"})
     address.read("playground")

@@ -94,7 +94,7 @@ def curve_chart(result: Result) -> Chart:
         traces,
         height=280,
         xaxis={"title": {"text": method.step_name}, "automargin": False, **step_axis(steps)},
-        yaxis={"title": {"text": METRICS[metric].name}, **score_axis(traces)},
+        yaxis={"title": {"text": METRICS[metric].name}, "ticklabeloverflow": "allow", **score_axis(traces)},
         shapes=shapes,
         margin={**ROOMY, "t": 68},
     )
