@@ -14,7 +14,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +38,7 @@ EXAMPLES = {
     "consensus": ("golub", 0.8),
 }
 AIMS = {"new": 1 / 2, "back": 1 / 3}  # of the release's median
+SEEDS = (0, 1, 2)  # every move is made with each, or a few slow moments would decide the median
 REST = 600  # milliseconds. With `settle` it is the second that the release's benchmark gave it to work ahead.
 MOVES, STAGES = 200, 8
 LEVEL = 0.05  # the most that memory may grow over the last quarter of the moves
@@ -137,10 +138,10 @@ def drag_then(page: Any, label: str, stops: int) -> int:
     return stops
 
 
-def open_example(page: Any, key: str) -> list[str]:
+def open_example(page: Any, key: str, seed: int) -> list[str]:
     """Gives the labels of the sliders in view, that of the hidden labels first."""
     # The first picture is of the first split, so further repeats would only make the benchmark longer.
-    page.goto("/run?data={}&missing={}&method={key}&repeats=2".format(*EXAMPLES[key], key=key))
+    page.goto("/run?data={}&missing={}&method={}&seed={}&repeats=2".format(*EXAMPLES[key], key, seed))
     drawn(page, "scores")
     settle(page)
     return page.get_by_role("slider").evaluate_all("sliders => sliders.map(slider => slider.ariaLabel)")
@@ -153,21 +154,20 @@ def moves(labels: list[str], share: float) -> list[tuple[str, int]]:
     return [*((labels[0], to - at) for at, to in pairwise(places)), *((label, 1) for label in labels[1:])]
 
 
-def time_sliders(page: Any, wanted: list[tuple[str, int]], move: Callable[..., int], new_result: str) -> Laps:
+def time_sliders(page: Any, wanted: list[tuple[str, int]], move: Callable[..., int], watch: str, laps: Laps) -> None:
     """Make the moves, and then take the last two back."""
-    laps, made = Laps(), []
+    made = []
     for label, stops in wanted:
         page.wait_for_timeout(REST)
         before = page.evaluate(IN_VIEW)
-        with stopwatch(page, new_result, laps.new):
+        with stopwatch(page, watch, laps.new):
             made.append((label, move(page, label, stops), before))
         settle(page)
     for label, stops, before in made[:-3:-1]:
         # Where the move changed nothing in view, only the server can tell that it was taken back.
-        with stopwatch(page, new_result if before == page.evaluate(IN_VIEW) else earlier_result(before), laps.back):
+        with stopwatch(page, watch if before == page.evaluate(IN_VIEW) else earlier_result(before), laps.back):
             move(page, label, -stops)
         settle(page)
-    return laps
 
 
 def time_clicks(page: Any, key: str) -> list[float]:
@@ -200,16 +200,16 @@ def both_versions(browser: Any, folder: Path, keys: list[str], problems: list[st
     found = {}
     with serving(folder / "old.txt", folder=released(folder)) as (old, _), serving(folder / "new.txt") as (new, _):
         pages = [new_page(browser, address, problems) for address in (old, new)]
+        versions = list(zip(pages, (drag_then, drag), (NEW_RESULT_THEN, NEW_RESULT), strict=True))
         for key in keys:
-            ours, laps = [p.label for p in METHODS[key].parameters.values() if p.main], []
-            labels: list[str] = []
-            for page, move, watch in zip(pages, (drag_then, drag), (NEW_RESULT_THEN, NEW_RESULT), strict=True):
-                in_view = open_example(page, key)
+            ours, labels = [p.label for p in METHODS[key].parameters.values() if p.main], list[str]()
+            found[key] = laps = (Laps(), Laps())
+            for seed, ((page, move, watch), its_laps) in product(SEEDS, zip(versions, laps, strict=True)):
+                in_view = open_example(page, key, seed)
                 labels = labels or [in_view[0], *(label for label in in_view if label in ours)]
-                laps.append(time_sliders(page, moves(labels, EXAMPLES[key][1]), move, watch))
+                time_sliders(page, moves(labels, EXAMPLES[key][1]), move, watch, its_laps)
                 page.goto("about:blank")  # the release works ahead while a result is in view
             laps[1].clicks = time_clicks(pages[1], key)
-            found[key] = (laps[0], laps[1])
             print(key, *(f"{np.round(lap.new, 3)} back {np.round(lap.back, 3)}" for lap in laps), sep="  ", flush=True)
     return found
 
