@@ -141,9 +141,14 @@ def drag(page, label, stops):
 def choose(page, label, option):
     """Pick from a select box."""
     box = page.get_by_test_id("stSelectbox").filter(has_text=label).first.get_by_role("combobox")
-    box.scroll_into_view_if_needed()
-    settle(page)  # scrolling, or a redraw that moves the box, would close its list again
-    box.click()
+    for _ in range(3):
+        box.scroll_into_view_if_needed()
+        settle(page)
+        if box.get_attribute("aria-expanded") != "true":
+            box.click()
+        page.wait_for_timeout(150)  # a late scroll, or a redraw that moves the box, closes its list again
+        if box.get_attribute("aria-expanded") == "true":
+            break
     page.get_by_role("option", name=option).first.click()
 
 
