@@ -217,8 +217,7 @@ def _blank_result(dataset: Dataset, experiment: Experiment, models: list[Model |
 
 def _result(blank: Result, said: list[str], pieces: dict[str, list[Columns]]) -> Result:
     tables = {name: table(name, pieces[name]) for name in TABLES}
-    scored = {model for piece in pieces["times"] for model in piece["model"]}
-    if failed := scored - blank.models.keys():  # in a later split, so its first ones go too
+    if failed := set(tables["times"]["model"]) - blank.models.keys():  # in a later split, so its first ones go too
         for name in ("metrics", "times"):
             tables[name] = tables[name][~tables[name]["model"].isin(failed)].reset_index(drop=True)
         tables["predictions"] = tables["predictions"].drop(columns=list(failed))

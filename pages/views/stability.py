@@ -11,7 +11,7 @@ from engine.reporting.gsea import rnk
 
 from ..session import address
 from ..widgets import show, text
-from ..widgets.slider import slider
+from ..widgets.slider import number_in_address
 from .cards import Click, open_feature
 from .keep import data_of
 
@@ -29,10 +29,8 @@ def show_stability(result: Result) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         if len(sizes) > 1:
             about = f"How many of the best features to look at. The figures draw up to {MOST_ROWS}."
-            top = Parameter("top", "Length of the top list", about, k, k, tuple(sizes))
-            k = int(address.get("top")) if address.get("top") in map(str, sizes) else k
             with st.container(width=320):
-                slider(top, k, lambda size: address.put(top=None if size == top.default else size), "top")
+                k = number_in_address(Parameter("top", "Length of the top list", about, k, k, tuple(sizes)))
             address.write()
         found = stability(result, k)
         ranking = found.table.rename(columns={"in_top": f"share_in_top_{k}"})

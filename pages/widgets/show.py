@@ -106,7 +106,7 @@ def figure_data(chart: Chart, about: str, stamp: int = 0) -> dict[str, Any]:
 
 
 def _figure(chart: Chart, key: str, data: dict[str, Any], **listeners: Listener | None) -> None:
-    live.mount(f"figure-{key}", {**data, "height": chart.figure.layout.height or 450}, "chart", **listeners)
+    live.mount(f"figure-{key}", {**data, "height": chart.drawing["layout"]["height"] or 450}, "chart", **listeners)
     numbers = partial(safe_csv, chart.numbers)
     st.download_button("Numbers", numbers, f"{data['name']}.csv", "text/csv", key=f"numbers-{key}", on_click="ignore")
 

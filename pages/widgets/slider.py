@@ -6,6 +6,7 @@ from typing import Any
 
 from engine.methods.parameters import Parameter, Value
 
+from ..session import address
 from ..session.state import session
 from . import live
 
@@ -56,6 +57,14 @@ def slider(
     data = {"note": note, "followed": followed, "key": key, "tab": session().tab, "serial": heard.serial}
     data |= described(parameter, value)
     live.mount(f"slider-{key}", data, "slider", move=lambda sent: move(key, sent["word"], sent["serial"]))
+
+
+def number_in_address(parameter: Parameter) -> int:
+    """A slider over whole numbers, whose value the page's address holds under its name. It gives that value."""
+    name, default = parameter.name, parameter.default
+    value = int(address.get(name) if address.get(name) in map(str, parameter.stops) else default)
+    slider(parameter, value, lambda new: address.put(**{name: None if new == default else new}), name)
+    return value
 
 
 def move(key: str, word: str, serial: int) -> None:

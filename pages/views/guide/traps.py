@@ -11,7 +11,7 @@ from engine.reporting.charts.traps import genes_chart, proteins_chart
 from ...session import address, jobs
 from ...session.state import fitting_methods, sample, title_of
 from ...widgets import show
-from ...widgets.slider import slider
+from ...widgets.slider import number_in_address
 
 GENES = Parameter("genes", "Genes kept", "How many genes the model may use.", 20, 20, (5, 10, 20, 50, 100, 300))
 
@@ -39,9 +39,8 @@ def _genes() -> None:
     )
     picture, data = st.container(), sample("golub")
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        genes = int(address.get("genes")) if address.get("genes") in map(str, GENES.stops) else int(GENES.default)
         with st.container():
-            slider(GENES, genes, lambda count: address.put(genes=None if count == GENES.default else count), "genes")
+            genes = number_in_address(GENES)
         seed = _seed("shuffles", "Shuffle again")
     job = jobs.start("trap-genes", (genes, seed), lambda _: choosing_genes_first(data, genes, seed))
     with picture:

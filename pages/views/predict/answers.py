@@ -145,8 +145,7 @@ def _status_explained(found: Prediction) -> None:
     with st.expander("What the status means"):
         text.terms((word.capitalize(), meaning) for word, meaning in MEANINGS.items())
         about = "How often the candidates should include the truth. Asking for more makes more samples ambiguous."
-        stops = tuple(sorted({*COVERAGES, coverage()}))
-        parameter = Parameter("coverage", "Coverage", about, COVERAGE, COVERAGE, stops, percent=True)
+        parameter = Parameter("coverage", "Coverage", about, COVERAGE, COVERAGE, COVERAGES, percent=True)
         slider(parameter, coverage(), lambda to: address.put(coverage=None if to == COVERAGE else to), "coverage")
         text.caption(found.candidates_mean)
 

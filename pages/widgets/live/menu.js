@@ -1,36 +1,31 @@
 // The Save menu of a figure.
+import { html } from "./dom.js";
 import { COLUMNS, pngOf, svgOf } from "./paper.js";
-
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
 
 async function save(data, columns, format) {
   const svg = await svgOf(data, columns);
   const href = URL.createObjectURL(format === "png" ? await pngOf(svg, columns) : svg);
-  element("a", { href, download: `${data.name}-${COLUMNS[columns].millimetres}mm.${format}` }).click();
+  html("a", { href, download: `${data.name}-${COLUMNS[columns].millimetres}mm.${format}` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 export function saveMenu(view) {
-  const menu = element("details", { className: "hl-save" }, element("summary", {}, "Save"));
+  const menu = html("details", { class: "hl-save" }, html("summary", {}, "Save"));
   const button = (text, ariaLabel, action) => {
     const onclick = () => {
       menu.open = false;
       action();
     };
-    return element("button", { ariaLabel, onclick }, text);
+    return html("button", { "aria-label": ariaLabel, onclick }, text);
   };
   const rows = Object.entries(COLUMNS).flatMap(([columns, { name, millimetres }]) => [
-    element("span", {}, `${name}, ${millimetres} mm`),
+    html("span", {}, `${name}, ${millimetres} mm`),
     button("SVG", `SVG, ${name}`, () => save(view.data, columns, "svg")),
     button("PNG, 300 dpi", `PNG, ${name}`, () => save(view.data, columns, "png")),
   ]);
   // The numbers can be many, so they stay on the server behind an unseen download button until they are asked for.
   const numbers = () => view.frame.closest(".stVerticalBlock").querySelector(".stDownloadButton button").click();
-  menu.append(element("div", {}, ...rows, element("span", {}, "Its numbers"), button("CSV", "CSV", numbers)));
+  menu.append(html("div", {}, ...rows, html("span", {}, "Its numbers"), button("CSV", "CSV", numbers)));
   menu.addEventListener("keydown", (event) => event.key === "Escape" && (menu.open = false));
   menu.addEventListener("focusout", (event) => {
     // Safari gives a clicked button no focus, so the pointer counts too.

@@ -1,9 +1,5 @@
 // Boxes to type labels into. Streamlit's own drop what was typed unless Enter follows; these are read as they stand.
-const make = (tag, properties = {}, ...children) => {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children);
-  return element;
-};
+import { html } from "../dom.js";
 
 // The rows that were typed into since labels were last given. A new ranking must not take them away.
 const unsent = (data) => JSON.parse(sessionStorage.getItem(data.unsent) ?? "{}");
@@ -17,8 +13,8 @@ function remember(row, data, typed) {
 
 function box(row, data) {
   const field = data.closed
-    ? make("select", {}, new Option(row.hint, ""), ...data.options.map((option) => new Option(option)))
-    : make("input", { placeholder: row.hint, autocomplete: "off" });
+    ? html("select", {}, new Option(row.hint, ""), ...data.options.map((option) => new Option(option)))
+    : html("input", { placeholder: row.hint, autocomplete: "off" });
   if (!data.closed) field.setAttribute("list", "options");
   field.setAttribute("aria-label", row.name);
   // A draft outlasts a visit to another page, and a reload.
@@ -29,14 +25,14 @@ function box(row, data) {
 
 function build(data, send) {
   const fields = data.rows.map((row) => box(row, data));
-  const button = make("button", { className: "give" }, data.button);
+  const button = html("button", { class: "give" }, data.button);
   const lines = data.rows.map((row, place) => {
     const open = () => send("open", row.id);
-    const name = row.id ? make("button", { type: "button", className: "id", onclick: open }, row.text) : row.text;
-    return make("div", { className: "line" }, make("span", {}, name), fields[place]);
+    const name = row.id ? html("button", { type: "button", class: "id", onclick: open }, row.text) : row.text;
+    return html("div", { class: "line" }, html("span", {}, name), fields[place]);
   });
-  const options = make("datalist", { id: "options" }, ...data.options.map((option) => new Option(option)));
-  const form = make("form", { className: data.rows.length > 1 ? "many" : "one" }, ...lines, options, button);
+  const options = html("datalist", { id: "options" }, ...data.options.map((option) => new Option(option)));
+  const form = html("form", { class: data.rows.length > 1 ? "many" : "one" }, ...lines, options, button);
   form.addEventListener("keydown", (event) => {
     const next = fields.includes(event.target) && fields[fields.indexOf(event.target) + 1];
     event.stopPropagation(); // or Streamlit would take some letters for its shortcuts
